@@ -1,0 +1,120 @@
+#include "base/device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/util.h"
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+void *pl_host_allocate(size_t bytes) {
+  bool huge = bytes >= HUGE_PAGE;
+  void *memory = NULL;
+  if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, pl_max(bytes, 1))) return NULL;
+  if (huge) madvise(memory, bytes, MADV_HUGEPAGE); /* gathers from a vector are bound by the TLB */
+  return memory;
+}
+
+static void *cpu_allocate(pl_device *device, pl_memory where, size_t bytes) {
+  (void)where;
+  void *memory = pl_host_allocate(bytes);
+  if (!memory) pl_fail(device->err, PL_FAILED, "out of memory (%zu bytes wanted)", bytes);
+  return memory;
+}
+
+static void cpu_release(pl_device *device, pl_memory where, void *memory) {
+  (void)device, (void)where;
+  free(memory);
+}
+
+static void cpu_copy(pl_device *device, void *to, size_t to_pitch, const void *from,
+                     size_t from_pitch, pl_extent extent) {
+  (void)device;
+  for (size_t i = 0; i < extent.rows; i++)
+    memcpy((char *)to + i * to_pitch, (const char *)from + i * from_pitch, extent.bytes);
+}
+
+static void cpu_zero(pl_device *device, void *to, size_t pitch, pl_extent extent) {
+  (void)device;
+  for (size_t i = 0; i < extent.rows; i++) memset((char *)to + i * pitch, 0, extent.bytes);
+}
+
+static void cpu_nothing(pl_device *device) { (void)device; }
+
+static const pl_driver cpu_driver = {
+    .allocate = cpu_allocate,
+    .release = cpu_release,
+    .copy = cpu_copy,
+    .zero = cpu_zero,
+    .wait = cpu_nothing,
+    .close = cpu_nothing,
+};
+
+void pl_device_open_cpu(pl_device *device, int threads, pl_error *err) {
+  *device = (pl_device){.driver = &cpu_driver, .err = err, .name = "CPU", .threads = threads};
+}
+
+#if !PL_CUDA
+static const char no_cuda[] = "this build has no CUDA support";
+
+int pl_gpu_count(const char **why) {
+  *why = no_cuda;
+  return 0;
+}
+
+pl_status pl_device_open_gpu(pl_device *device, int index, int threads, pl_error *err) {
+  pl_device_open_cpu(device, threads, err);
+  return pl_fail(err, PL_FAILED, "cannot use GPU %d: %s", index, no_cuda);
+}
+#endif
+
+static void drop_scratch(pl_device *device) {
+  if (device->scratch) device->driver->release(device, PL_DEVICE, device->scratch);
+  device->scratch = NULL;
+  device->scratch_bytes = 0;
+}
+
+void pl_device_close(pl_device *device) {
+  if (!device->driver) return;
+  drop_scratch(device);
+  device->driver->close(device);
+  device->driver = NULL;
+}
+
+/* Runs that touch each other become one. */
+static pl_extent merged(pl_extent extent, size_t pitch) {
+  return pitch == extent.bytes ? (pl_extent){1, extent.rows * extent.bytes} : extent;
+}
+
+void pl_device_copy_2d(pl_device *device, void *to, size_t to_pitch, const void *from,
+                       size_t from_pitch, pl_extent extent) {
+  if (device->err->status || !extent.rows || !extent.bytes) return;
+  if (to_pitch == from_pitch) extent = merged(extent, to_pitch);
+  device->driver->copy(device, to, to_pitch, from, from_pitch, extent);
+}
+
+void pl_device_copy(pl_device *device, void *to, const void *from, size_t bytes) {
+  pl_device_copy_2d(device, to, bytes, from, bytes, (pl_extent){1, bytes});
+}
+
+void pl_device_zero_2d(pl_device *device, void *to, size_t pitch, pl_extent extent) {
+  if (device->err->status || !extent.rows || !extent.bytes) return;
+  device->driver->zero(device, to, pitch, merged(extent, pitch));
+}
+
+pl_status pl_device_wait(pl_device *device) {
+  device->driver->wait(device);
+  return device->err->status;
+}
+
+void *pl_device_scratch(pl_device *device, size_t bytes) {
+  if (device->err->status) return NULL;
+  if (!device->scratch || bytes > device->scratch_bytes) {
+    drop_scratch(device);
+    device->scratch = device->driver->allocate(device, PL_DEVICE, bytes);
+    if (device->scratch) device->scratch_bytes = bytes;
+  }
+  return device->scratch;
+}

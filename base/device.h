@@ -1,0 +1,80 @@
+/* Where arithmetic runs: the CPU's threads, or a stream on a GPU.
+ *
+ * Work on a device is queued in order and returns nothing. A failure is recorded in `err`, and
+ * from then on the queue does nothing, so a rank can keep its place in a collective step and report
+ * at the next agreed point. */
+#ifndef PL_BASE_DEVICE_H
+#define PL_BASE_DEVICE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+typedef enum {
+  PL_HOST,   /* ordinary memory */
+  PL_PINNED, /* host memory that the device copies to and from at full speed */
+  PL_DEVICE  /* the device's own; on the CPU, ordinary memory */
+} pl_memory;
+
+typedef struct pl_device pl_device;
+
+/* A pitched range: `rows` runs of `bytes` each. */
+typedef struct {
+  size_t rows, bytes;
+} pl_extent;
+
+typedef struct {
+  void *(*allocate)(pl_device *, pl_memory, size_t bytes);
+  void (*release)(pl_device *, pl_memory, void *);
+  void (*copy)(pl_device *, void *to, size_t to_pitch, const void *from, size_t from_pitch,
+               pl_extent);
+  void (*zero)(pl_device *, void *to, size_t pitch, pl_extent);
+  void (*wait)(pl_device *);
+  void (*close)(pl_device *);
+} pl_driver;
+
+struct pl_device {
+  const pl_driver *driver;
+  pl_error *err;
+  char name[128];
+  bool is_gpu;
+  int threads; /* for work on the host */
+
+  void *stream; /* this and the next three describe a GPU */
+  size_t multiprocessors;
+  size_t resident_threads;
+  size_t cache_bytes;
+
+  void *scratch;
+  size_t scratch_bytes;
+};
+
+void pl_device_open_cpu(pl_device *device, int threads, pl_error *err);
+
+/* The number of usable GPUs. With none, `why` gets the reason. */
+int pl_gpu_count(const char **why);
+
+/* Makes GPU `index` the calling thread's device. Close it even if this fails. */
+pl_status pl_device_open_gpu(pl_device *device, int index, int threads, pl_error *err);
+
+void pl_device_close(pl_device *device);
+
+/* Queues a copy between any two kinds of memory. PL_HOST sources may be reused on return. */
+void pl_device_copy(pl_device *device, void *to, const void *from, size_t bytes);
+void pl_device_copy_2d(pl_device *device, void *to, size_t to_pitch, const void *from,
+                       size_t from_pitch, pl_extent extent);
+
+/* Queues the clearing of device memory. */
+void pl_device_zero_2d(pl_device *device, void *to, size_t pitch, pl_extent extent);
+
+/* Returns once all queued work is done. */
+pl_status pl_device_wait(pl_device *device);
+
+/* Device memory for one operation's own use, with any content; NULL after a failure. */
+void *pl_device_scratch(pl_device *device, size_t bytes);
+
+/* Uninitialised host memory on a cache line, to be passed to free; NULL if there is none. */
+void *pl_host_allocate(size_t bytes);
+
+#endif
