@@ -1,0 +1,114 @@
+// A thread computes one entry of the result. Neighbours share their operands through L1: the loads
+// for a product take a fraction of the time of its multiplications.
+#include "base/cuda.cuh"
+#include "gpu_dense/winograd.cuh"
+
+extern "C" {
+#include "gpu_dense/dense.h"
+}
+
+namespace pl {
+namespace {
+
+template <int N>
+struct Operands {
+  using E = Element<N>;
+  E *out;
+  const E *left, *more;
+  const E *right;  // in Montgomery form
+  size_t rows;
+  uint32_t cols, left_cols, inner;
+  bool accumulate;
+
+  __device__ const E *a(size_t row, uint32_t k) const {
+    return k < left_cols ? left + row * left_cols + k
+                         : more + row * (inner - left_cols) + (k - left_cols);
+  }
+  __device__ const E *b(uint32_t k, size_t col) const { return right + size_t{k} * cols + col; }
+
+  __device__ void store(const Field<N> &field, size_t i, E sum) const {
+    out[i] = accumulate ? field.add(sum, out[i]) : sum;
+  }
+};
+
+template <int N>
+__global__ void to_montgomery(Field<N> field, Element<N> *out, const Element<N> *in, size_t count) {
+  size_t i = thread_index();
+  if (i < count) out[i] = field.to_montgomery(in[i]);
+}
+
+template <int N>
+__global__ void __launch_bounds__(kThreads) update_naive(Field<N> field, Operands<N> u) {
+  size_t i = thread_index(), row = i / u.cols, col = i % u.cols;
+  if (row >= u.rows) return;
+  Accumulator<N> acc;
+#pragma unroll 1
+  for (uint32_t k = 0; k < u.inner; k++) acc.addmul(*u.a(row, k), *u.b(k, col));
+  u.store(field, i, field.reduce(acc));
+}
+
+// Σa₁a₂ for each row, then Σb₁b₂ for each column.
+template <int N>
+__global__ void __launch_bounds__(kThreads)
+    winograd_excess(Field<N> field, Operands<N> u, Element<N> *excess) {
+  size_t i = thread_index();
+  if (i >= u.rows + u.cols) return;
+  auto factor = [&](uint32_t k) { return i < u.rows ? u.a(i, k) : u.b(k, i - u.rows); };
+  Accumulator<N> acc;
+#pragma unroll 1
+  for (uint32_t k = 0; k + 1 < u.inner; k += 2) acc.addmul(*factor(k), *factor(k + 1));
+  excess[i] = field.reduce(acc);
+}
+
+template <int N>
+__global__ void __launch_bounds__(kThreads)
+    update_winograd(Field<N> field, Operands<N> u, const Element<N> *excess) {
+  size_t i = thread_index(), row = i / u.cols, col = i % u.cols;
+  if (row >= u.rows) return;
+  Accumulator<N> acc;
+#pragma unroll 1
+  for (uint32_t k = 0; k < u.inner; k += 2) {
+    bool paired = k + 1 < u.inner;
+    add_winograd_pair(field, acc, u.a(row, k), paired ? u.a(row, k + 1) : nullptr, u.b(k, col),
+                      paired ? u.b(k + 1, col) : nullptr);
+  }
+  Element<N> sum = field.sub(field.reduce(acc), excess[row]);
+  u.store(field, i, field.sub(sum, excess[u.rows + col]));
+}
+
+template <int N>
+void update(pl_device *device, const Field<N> &field, pl_block out, const pl_update &in,
+            bool winograd) {
+  size_t coefficients = in.right.rows * out.cols;
+  size_t excesses = winograd ? out.rows + out.cols : 0;
+  auto *right = static_cast<Element<N> *>(
+      pl_device_scratch(device, (coefficients + excesses) * sizeof(Element<N>)));
+  if (!right) return;
+  launch(device, to_montgomery<N>, coefficients, field, right, elements(field, in.right.data),
+         coefficients);
+
+  Operands<N> u = {elements(field, out.data),
+                   elements(field, in.left.data),
+                   elements(field, in.more.data),
+                   right,
+                   out.rows,
+                   static_cast<uint32_t>(out.cols),
+                   static_cast<uint32_t>(in.left.cols),
+                   static_cast<uint32_t>(in.right.rows),
+                   in.accumulate};
+  if (winograd) {
+    Element<N> *excess = right + coefficients;
+    launch(device, winograd_excess<N>, excesses, field, u, excess);
+    launch(device, update_winograd<N>, out.rows * out.cols, field, u, excess);
+  } else {
+    launch(device, update_naive<N>, out.rows * out.cols, field, u);
+  }
+}
+
+}  // namespace
+}  // namespace pl
+
+void pl_dense_update_gpu(pl_device *device, const pl_field *f, pl_block out, pl_update update) {
+  bool winograd = pl_dense_use_winograd(update.method, f, out, update.right.rows);
+  pl::with_field(f, [&](auto field) { pl::update(device, field, out, update, winograd); });
+}
