@@ -1,0 +1,23 @@
+/* The readers, one for each format of docs/formats.md. Opening finds the size; a scan checks the
+ * rest. `path` must outlive the source. */
+#ifndef PL_SPARSE_FORMATS_H
+#define PL_SPARSE_FORMATS_H
+
+#include "sparse/source.h"
+
+pl_status pl_cado_open(pl_source *out, const char *path, pl_error *err);
+pl_status pl_market_open(pl_source *out, const char *path, pl_error *err);
+pl_status pl_sms_open(pl_source *out, const char *path, pl_error *err);
+
+/* CADO-NFS's dense columns; `prime` gets the field that the header names. */
+pl_status pl_sm_open(pl_source *out, pl_field *prime, const char *path, pl_error *err);
+
+/* A bare table of numbers, or a .sm file, in which case `prime` is set. Three numbers on the first
+ * line can be a header or a row; `expected_rows` settles that. */
+pl_status pl_table_open(pl_source *out, pl_field *prime, const char *path, size_t expected_rows,
+                        pl_error *err);
+
+/* Whether this first line is a Matrix Market banner. */
+bool pl_market_is_banner(const char *line);
+
+#endif

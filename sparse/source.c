@@ -1,0 +1,37 @@
+#include "sparse/source.h"
+
+#include <stdlib.h>
+
+void pl_emitter_flush(pl_emitter *out) {
+  if (!out->err->status) out->sink.small(out->sink.self, out->batch, out->pending);
+  out->emitted += out->pending;
+  out->pending = 0;
+}
+
+void pl_emit_mpz(pl_emitter *out, size_t row, size_t col, mpz_srcptr value) {
+  if (mpz_fits_sint_p(value)) {
+    pl_emit(out, row, col, (int32_t)mpz_get_si(value));
+  } else if (!out->err->status) {
+    uint32_t i = (uint32_t)row, j = (uint32_t)col + out->first_col;
+    out->sink.large(out->sink.self, out->transposed ? j : i, out->transposed ? i : j, value);
+    out->emitted++;
+  }
+}
+
+static void scan_source(const pl_source *source, pl_emitter *out) {
+  if (!source->scan || out->err->status) return;
+  source->scan(source, out);
+  pl_emitter_flush(out);
+}
+
+uint64_t pl_matrix_scan(const pl_matrix *m, pl_sink sink, pl_error *err) {
+  pl_emitter out = {.sink = sink, .err = err, .transposed = m->transposed};
+  out.batch = malloc(PL_BATCH * sizeof *out.batch);
+  if (!out.batch) pl_fail(err, PL_FAILED, "out of memory");
+  scan_source(&m->sparse, &out);
+  uint64_t nonzeros = out.emitted;
+  out.first_col = (uint32_t)m->sparse.cols;
+  scan_source(&m->dense, &out);
+  free(out.batch);
+  return nonzeros;
+}

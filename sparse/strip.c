@@ -1,0 +1,86 @@
+#include "sparse/strip.h"
+
+#include <stdlib.h>
+
+#include "sparse/source.h"
+
+typedef struct {
+  pl_strip *strip;
+  const pl_field *f;
+  pl_error *err;
+  size_t first_row;
+  uint32_t *row_spent, *col_spent; /* of PL_SMALL_BUDGET */
+} loader;
+
+static void keep_large(const loader *in, uint32_t row, uint32_t col, const pl_word *value) {
+  pl_position *position = pl_list_push(&in->strip->large, sizeof *position, in->err);
+  pl_word *slot = pl_list_push(&in->strip->values, pl_field_bytes(in->f), in->err);
+  if (!position || !slot) return;
+  *position = (pl_position){row, col};
+  pl_field_to_montgomery(in->f, slot, value);
+}
+
+/* An entry that would overdraw its row's or its column's budget joins the large class. */
+static inline void keep_small(const loader *in, uint32_t row, uint32_t col, int32_t value) {
+  uint32_t size = (uint32_t)labs(value);
+  if (in->row_spent[row] + size > PL_SMALL_BUDGET || in->col_spent[col] + size > PL_SMALL_BUDGET) {
+    pl_word element[PL_MAX_WORDS];
+    pl_field_set_int(in->f, element, value);
+    keep_large(in, row, col, element);
+    return;
+  }
+  in->row_spent[row] += size;
+  in->col_spent[col] += size;
+  if (size > in->strip->largest_small) in->strip->largest_small = size;
+  pl_entry *entry = pl_list_push(&in->strip->small, sizeof *entry, in->err);
+  if (entry) *entry = (pl_entry){row, col, value};
+}
+
+static void take_small(void *self, const pl_entry *entries, size_t count) {
+  const loader *in = self;
+  for (size_t k = 0; k < count; k++) {
+    size_t row = entries[k].row - in->first_row;
+    if (row < in->strip->rows) keep_small(in, (uint32_t)row, entries[k].col, entries[k].value);
+  }
+}
+
+static bool fits_int32(const pl_field *f, const pl_word *a) {
+  mpz_t view;
+  return mpz_fits_sint_p(pl_field_view(f, view, a));
+}
+
+/* A large integer can be a small residue: p − 1 is kept as −1. */
+static void take_large(void *self, uint32_t matrix_row, uint32_t col, mpz_srcptr integer) {
+  const loader *in = self;
+  if (matrix_row - in->first_row >= in->strip->rows) return;
+  uint32_t row = (uint32_t)(matrix_row - in->first_row);
+  pl_word value[PL_MAX_WORDS], negated[PL_MAX_WORDS];
+  pl_field_set_mpz(in->f, value, integer);
+  pl_field_negate(in->f, negated, value);
+  if (pl_field_is_zero(in->f, value)) return;
+  if (fits_int32(in->f, value))
+    keep_small(in, row, col, (int32_t)value[0]);
+  else if (fits_int32(in->f, negated))
+    keep_small(in, row, col, -(int32_t)negated[0]);
+  else
+    keep_large(in, row, col, value);
+}
+
+pl_status pl_strip_load(pl_strip *strip, pl_device *host, const pl_field *f, const pl_matrix *m,
+                        size_t first_row, size_t rows) {
+  *strip = (pl_strip){.rows = rows, .cols = pl_matrix_cols(m)};
+  pl_pool pool = {.device = host};
+  loader in = {strip, f, host->err, first_row, NULL, NULL};
+  in.row_spent = pl_alloc(&pool, PL_HOST, strip->rows, sizeof *in.row_spent);
+  in.col_spent = pl_alloc(&pool, PL_HOST, strip->cols, sizeof *in.col_spent);
+  strip->matrix_nonzeros = pl_matrix_scan(m, (pl_sink){take_small, take_large, &in}, host->err);
+  pl_pool_release(&pool);
+  return host->err->status;
+}
+
+void pl_strip_free(pl_strip *strip) {
+  free(strip->small.items);
+  free(strip->large.items);
+  free(strip->values.items);
+  *strip = (pl_strip){0};
+}
