@@ -1,0 +1,15 @@
+/* Which rows of the matrix a rank holds. */
+#ifndef PL_MPI_DISTRIBUTE_H
+#define PL_MPI_DISTRIBUTE_H
+
+#include "mpi/grid.h"
+#include "sparse/source.h"
+#include "sparse/strip.h"
+
+/* Loads this rank's strip, and gives the row at which it starts. Strips hold about equal numbers of
+ * nonzeros, and may be empty. Every rank reads the input and keeps only its own rows, so this is
+ * not collective. Free the strip even if it fails. */
+pl_status pl_distribute(pl_strip *strip, size_t *first_row, const pl_grid *grid, pl_device *host,
+                        const pl_field *f, const pl_matrix *m);
+
+#endif

@@ -1,0 +1,64 @@
+/* The ranks as k groups of s, and the collective steps on host memory.
+ *
+ * Each group holds the whole matrix, cut into s strips of rows, and multiplies 1/k of a block's
+ * columns. For dense work a block is cut the other way: each rank owns one share of its rows.
+ *
+ * Every function here is collective. A rank that has failed must go on making the same calls as the
+ * others until the next pl_grid_agree or pl_grid_sum, where they all learn of it. */
+#ifndef PL_MPI_GRID_H
+#define PL_MPI_GRID_H
+
+#include <mpi.h>
+
+#include "field/block.h"
+
+typedef struct {
+  MPI_Comm all;    /* a private duplicate */
+  MPI_Comm group;  /* the s ranks that multiply the same columns */
+  MPI_Comm across; /* the k ranks that hold the same strip */
+  size_t rank, ranks;
+  size_t k, s;
+  size_t group_index, strip_index; /* rank = strip_index·k + group_index */
+  pl_error *err;
+} pl_grid;
+
+/* Opens the grid as 1 × ranks. */
+void pl_grid_open(pl_grid *grid, MPI_Comm comm, pl_error *err);
+
+/* Makes it k groups; k divides the number of ranks. */
+void pl_grid_shape(pl_grid *grid, size_t k);
+
+void pl_grid_close(pl_grid *grid);
+
+/* If any rank has failed, gives every rank the lowest such rank's status and message. */
+pl_status pl_grid_agree(const pl_grid *grid);
+
+/* Ors each flag over all ranks. */
+void pl_grid_any(const pl_grid *grid, bool *flags, size_t count);
+
+/* Whether this rank has the same bytes as rank 0, of which there are at most 256. */
+bool pl_grid_same(const pl_grid *grid, const void *data, size_t bytes);
+
+/* The slots that pl_grid_sum needs for a block. */
+size_t pl_grid_sum_slots(pl_block b);
+
+/* Sums a host block mod p over all ranks. The same message ors `*stop`, which may be NULL, and
+ * agrees on failures, so an iteration needs no other. */
+pl_status pl_grid_sum(const pl_grid *grid, const pl_field *f, pl_block b, bool *stop,
+                      int64_t *slots);
+
+/* The rows in every rank's share of n. Rows past n are zero padding; a share may hold nothing else.
+ */
+size_t pl_grid_share(const pl_grid *grid, size_t n);
+
+/* How many rows of this rank's share are not padding. Not collective, like the last. */
+size_t pl_grid_owned(const pl_grid *grid, size_t n);
+
+/* Completes a host block of `ranks` shares, of which each rank has filled in its own. */
+void pl_grid_gather(const pl_grid *grid, pl_block whole);
+
+/* A committed type of that many words; the caller frees it. Counting rows rather than bytes keeps
+ * counts within MPI's int. */
+MPI_Datatype pl_grid_row_type(size_t words);
+
+#endif
