@@ -1,0 +1,129 @@
+/* planczos: kernels and solutions of large sparse linear systems over a prime field.
+ *
+ * A call that is marked collective must be made by every rank of the context's communicator, with
+ * the same arguments. It returns the same status on every rank, and after a failure leaves the same
+ * message there. The library never prints and never exits. The caller initialises MPI, with
+ * MPI_THREAD_FUNNELED or more, and uses a context from the thread that created it. */
+#ifndef PLANCZOS_PLANCZOS_H
+#define PLANCZOS_PLANCZOS_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "planczos/status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PL_VERSION "0.1.0"
+
+enum {
+  PL_MAX_BLOCK = 128,   /* the widest block */
+  PL_ELEMENT_WORDS = 16 /* 64-bit words that hold any element */
+};
+
+typedef struct pl_context pl_context; /* ranks, their devices, and options */
+typedef struct pl_system pl_system;   /* a matrix M and a prime */
+typedef struct pl_vectors pl_vectors; /* columns of residues, whole on every rank */
+
+/* How the latest pl_kernel or pl_solve went, or is going. Later versions add fields at the end. */
+typedef struct {
+  const char *device; /* "CPU", or the GPU's name */
+  size_t threads;
+  size_t grid_k, grid_s, block;
+  uint64_t nonzeros; /* dense columns aside */
+  uint64_t attempts, passes, iterations;
+  uint64_t deficient_iterations; /* in which the block had less than full rank */
+  uint64_t dimensions;           /* that the current pass has covered, */
+  uint64_t dimension_bound;      /* of at most this many */
+  double load_seconds, iteration_seconds;
+  double rate; /* 2 · nonzeros · block, over the mean time of an iteration */
+} pl_statistics;
+
+typedef enum { PL_USE_AUTO, PL_USE_CPU, PL_USE_GPU } pl_device_choice;
+typedef enum { PL_NOTE_INFO, PL_NOTE_WARNING } pl_note_kind;
+
+/* Start from PL_OPTIONS_INIT. A zero asks for the default. */
+typedef struct {
+  size_t size; /* of this struct, so that later versions can add fields */
+  pl_device_choice device;
+  size_t grid_k, grid_s; /* k groups of s ranks; give both or neither */
+  size_t block;          /* a multiple of k, up to PL_MAX_BLOCK */
+  size_t threads;        /* for each rank */
+  uint64_t seed;
+
+  /* Told of choices, retries and warnings, on rank 0. */
+  void (*note)(void *user, pl_note_kind kind, const char *text);
+  /* Called on every rank after each iteration. True from any rank ends the call with PL_STOPPED. */
+  bool (*progress)(void *user, const pl_statistics *statistics);
+  void *user;
+} pl_options;
+
+#define PL_OPTIONS_INIT \
+  { sizeof(pl_options), PL_USE_AUTO, 0, 0, 0, 0, 0, NULL, NULL, NULL }
+
+/* Collective. Binds each rank to a GPU by its rank on its node. The communicator remains the
+ * caller's. After a failure the context is good for its message and for freeing; it is NULL only if
+ * there was no memory for it. */
+pl_status pl_context_create(pl_context **out, MPI_Comm comm, const pl_options *options);
+
+/* Collective. Free the context's systems first. NULL is ignored, here and below. */
+void pl_context_free(pl_context *context);
+
+/* Why the latest call failed. */
+const char *pl_context_message(const pl_context *context);
+
+const pl_statistics *pl_context_statistics(const pl_context *context);
+
+typedef enum { PL_RIGHT, PL_LEFT } pl_side;
+
+/* Collective. M is [A|S] for PL_RIGHT and its transpose for PL_LEFT, with A in the file `matrix`
+ * and S in the file `sm`, which may be NULL. `prime` is a number, an expression or @FILE; NULL
+ * takes it from the header of `sm`. The files are read again by later calls, and must not change.
+ */
+pl_status pl_system_open(pl_context *context, pl_system **out, const char *matrix, const char *sm,
+                         const char *prime, pl_side side);
+void pl_system_free(pl_system *system);
+
+size_t pl_system_equations(const pl_system *system);
+size_t pl_system_unknowns(const pl_system *system);
+size_t pl_system_prime_bits(const pl_system *system);
+
+/* Collective. `count` independent random x with M·x = 0, each with 1 as its first nonzero entry; or
+ * fewer, if they span the kernel. PL_NO_ANSWER if the kernel is {0}. "Fewer" and "{0}" are each
+ * wrong with a probability of about 2^−64 at most. */
+pl_status pl_kernel(pl_system *system, pl_vectors **x, size_t count);
+
+/* Collective. An x with M·x = b, column by column. PL_NO_ANSWER if some column provably has none.
+ */
+pl_status pl_solve(pl_system *system, pl_vectors **x, const pl_vectors *b);
+
+/* Collective. PL_OK if M·x = b or, when b is NULL, if M·x = 0 and no column of x is zero; otherwise
+ * PL_WRONG. It uses GMP on the files alone. Results of pl_kernel and pl_solve have passed it. */
+pl_status pl_verify(pl_system *system, const pl_vectors *x, const pl_vectors *b);
+
+typedef enum { PL_RIGHT_HAND_SIDES, PL_SOLUTIONS } pl_role;
+
+/* Collective. Reads vectors of the length that their role asks for. */
+pl_status pl_vectors_read(pl_system *system, pl_vectors **out, const char *path, pl_role role);
+void pl_vectors_free(pl_vectors *vectors);
+
+size_t pl_vectors_length(const pl_vectors *vectors);
+size_t pl_vectors_count(const pl_vectors *vectors);
+
+/* An entry, in [0, p), with its least significant word first. */
+void pl_vectors_get(const pl_vectors *vectors, uint64_t out[PL_ELEMENT_WORDS], size_t row,
+                    size_t column);
+
+/* Writes a line of decimal values for each row. PL_FAILED, with errno set, if the stream fails. */
+pl_status pl_vectors_write(const pl_vectors *vectors, FILE *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,44 @@
+/* What stands behind the public handles. */
+#ifndef PL_LANCZOS_CONTEXT_H
+#define PL_LANCZOS_CONTEXT_H
+
+#include "lanczos/backend.h"
+#include "mpi/grid.h"
+#include "planczos/planczos.h"
+#include "sparse/source.h"
+
+struct pl_context {
+  pl_options options;
+  pl_error err;
+  pl_grid grid;
+  pl_device device; /* for blocks of vectors: the GPU, or the CPU */
+  pl_device host;   /* for small matrices and for checks */
+  const pl_backend *backend;
+  pl_statistics statistics;
+  double entry_products; /* summed over the iterations, for the rate */
+  bool stop;             /* the caller's `progress` has asked for it */
+};
+
+struct pl_system {
+  pl_context *context;
+  pl_field field;
+  pl_matrix matrix;
+  pl_pool paths;
+};
+
+struct pl_vectors {
+  pl_field field;
+  pl_block block;
+  pl_pool pool;
+};
+
+/* Passes a message to the caller's `note`. */
+void pl_note(const pl_context *context, pl_note_kind kind, const char *format, ...) PL_PRINTF(3);
+
+/* Collective. `*out` = new zeroed vectors, or NULL on every rank after a failure on any. */
+pl_status pl_vectors_create(pl_system *system, pl_vectors **out, size_t length, size_t count);
+
+/* PL_BAD_INPUT unless the vectors have this system's prime, and the length for that role. */
+pl_status pl_vectors_fit(const pl_system *system, const pl_vectors *vectors, pl_role role);
+
+#endif
