@@ -1,0 +1,36 @@
+/* The command line. */
+#ifndef PL_CLI_ARGS_H
+#define PL_CLI_ARGS_H
+
+#include "base/error.h"
+#include "planczos/planczos.h"
+
+typedef enum {
+  CLI_KERNEL,
+  CLI_SOLVE,
+  CLI_VERIFY,
+  CLI_INFO,
+  CLI_GEN,
+  CLI_SELFTEST,
+  CLI_NONE
+} cli_command;
+
+typedef struct {
+  cli_command command;
+  bool help, version;
+  const char *matrix, *sm, *rhs, *solution, *prime, *output, *report;
+  bool left, quiet;
+  size_t count, max_iterations; /* 0 is no limit */
+  size_t rows, weight, bits;    /* of a generated matrix; 0 bits if not given */
+  pl_options options;
+} cli_args;
+
+/* PL_BAD_INPUT for bad usage. With --help or --version, the rest may be missing. */
+pl_status cli_parse(cli_args *args, int argc, char **argv, pl_error *err);
+
+const char *cli_command_name(cli_command command);
+
+/* Describes that command, or for CLI_NONE the whole program. */
+void cli_print_help(cli_command command);
+
+#endif

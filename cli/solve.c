@@ -1,0 +1,108 @@
+/* planczos kernel, solve and verify. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/output.h"
+#include "base/util.h"
+#include "cli/commands.h"
+#include "cli/progress.h"
+#include "cli/report.h"
+
+typedef struct {
+  cli_progress progress;
+  pl_context *context;
+  pl_system *system;
+  pl_vectors *b, *x;
+} job;
+
+static pl_status open_job(cli_run *run, job *j, bool quiet) {
+  const cli_args *args = &run->args;
+  pl_options options = args->options;
+  cli_progress_attach(&j->progress, &options, quiet || run->world.rank);
+  j->progress.max_iterations = args->max_iterations;
+  pl_status status = pl_context_create(&j->context, run->world.all, &options);
+  if (!status)
+    status = pl_system_open(j->context, &j->system, args->matrix, args->sm, args->prime,
+                            args->left ? PL_LEFT : PL_RIGHT);
+  if (!status && args->rhs)
+    status = pl_vectors_read(j->system, &j->b, args->rhs, PL_RIGHT_HAND_SIDES);
+  return cli_adopt(run, j->context, status);
+}
+
+static void close_job(job *j) {
+  pl_vectors_free(j->x);
+  pl_vectors_free(j->b);
+  pl_system_free(j->system);
+  pl_context_free(j->context);
+}
+
+static bool same_file(const char *a, const char *b) {
+  struct stat x, y;
+  if (stat(a, &x)) return !strcmp(a, b);
+  return S_ISREG(x.st_mode) && !stat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+/* Finds out now, not after the solve, whether the outputs can be written without losing an input.
+ */
+static void check_outputs(const cli_args *args, pl_error *err) {
+  const char *prime_file = args->prime && *args->prime == '@' ? args->prime + 1 : NULL;
+  const char *files[] = {args->report, args->output, args->matrix, args->sm, args->rhs, prime_file};
+  for (size_t out = 0; out < 2; out++) {
+    if (!files[out]) continue;
+    for (size_t other = out + 1; other < PL_LENGTH(files); other++)
+      if (files[other] && same_file(files[out], files[other]))
+        pl_fail(err, PL_BAD_INPUT, "%s: writing it would overwrite %s", files[out], files[other]);
+    pl_output_probe(files[out], err);
+  }
+}
+
+static void write_result(cli_run *run, const pl_vectors *x) {
+  pl_output out;
+  if (!pl_output_open(&out, run->args.output, &run->err)) pl_vectors_write(x, out.stream);
+  if (!pl_output_close(&out, &run->err) && !run->args.quiet)
+    fprintf(stderr, "planczos: wrote %zu verified vector%s to %s\n", pl_vectors_count(x),
+            pl_plural(pl_vectors_count(x)), out.path);
+}
+
+/* The report is written whatever the outcome, and its own failure does not hide that. */
+static void write_report(cli_run *run, const job *j, double seconds) {
+  pl_error err = {0};
+  pl_output out;
+  size_t vectors = run->err.status ? 0 : pl_vectors_count(j->x);
+  if (!pl_output_open(&out, run->args.report, &err))
+    cli_report_print(out.stream,
+                     &(cli_report){&run->args, &run->err, j->system,
+                                   pl_context_statistics(j->context), vectors, seconds});
+  if (pl_output_close(&out, &err)) pl_fail(&run->err, err.status, "%s", err.message);
+}
+
+void cli_solve(cli_run *run) {
+  double start = pl_now();
+  bool root = !run->world.rank;
+  if (root) check_outputs(&run->args, &run->err);
+  job j = {0};
+  if (!pl_grid_agree(&run->world) && !open_job(run, &j, run->args.quiet)) {
+    cli_adopt(run, j.context,
+              j.b ? pl_solve(j.system, &j.x, j.b) : pl_kernel(j.system, &j.x, run->args.count));
+    cli_progress_finish(&j.progress, pl_context_statistics(j.context));
+    if (root && j.x) write_result(run, j.x);
+    if (root && run->args.report) write_report(run, &j, pl_now() - start);
+  }
+  close_job(&j);
+}
+
+void cli_verify(cli_run *run) {
+  const char *path = run->args.solution;
+  run->args.options.device = PL_USE_CPU;
+  job j = {0};
+  if (!open_job(run, &j, true) &&
+      !cli_adopt(run, j.context, pl_vectors_read(j.system, &j.x, path, PL_SOLUTIONS))) {
+    pl_status status = pl_verify(j.system, j.x, j.b);
+    size_t count = pl_vectors_count(j.x);
+    if (status)
+      pl_fail(&run->err, status, "checking %s: %s", path, pl_context_message(j.context));
+    else if (!run->world.rank && !run->args.quiet)
+      printf("ok: %zu %s%s\n", count, j.b ? "solution" : "kernel vector", pl_plural(count));
+  }
+  close_job(&j);
+}
