@@ -13,6 +13,6 @@ typedef struct {
   double seconds;
 } cli_report;
 
-void cli_report_print(FILE *stream, const cli_report *report);
+void cli_report_print(FILE *out, const cli_report *r);
 
 #endif

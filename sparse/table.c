@@ -40,6 +40,8 @@ static void scan_sm(const pl_source *source, pl_emitter *out) {
   read_sm_header(&in, &rows, &cols);
   pl_text_same_size(&in, source, rows, cols);
   read_rows(&in, out, source);
+  /* A program writes this format, and a cut inside the last number shows in no other way. */
+  if (!in.line_ended) pl_text_fail(&in, "no newline after the last value; is the file truncated?");
   pl_text_close(&in);
 }
 
@@ -64,8 +66,13 @@ pl_status pl_sm_open(pl_source *out, pl_field *prime, const char *path, pl_error
 
 typedef struct {
   size_t lines, first_width, second_width;
-  bool starts_with_row_count; /* the first number is that of the lines below */
+  size_t stated_rows, stated_cols; /* the first two numbers, if they could be a header */
 } outline;
+
+static size_t read_size(pl_text *in) {
+  pl_text_integer(in, "value");
+  return mpz_fits_uint_p(in->value) ? mpz_get_ui(in->value) : SIZE_MAX;
+}
 
 static outline read_outline(const char *path, pl_error *err) {
   outline o = {0};
@@ -75,17 +82,18 @@ static outline read_outline(const char *path, pl_error *err) {
     if (o.lines == 1) o.second_width = pl_text_words_left(&in);
     if (o.lines) continue;
     o.first_width = pl_text_words_left(&in);
-    pl_text_integer(&in, "value");
+    if (o.first_width != HEADER_WORDS) continue;
+    o.stated_rows = read_size(&in);
+    o.stated_cols = read_size(&in);
   }
-  o.starts_with_row_count = o.lines && !mpz_cmp_ui(in.value, o.lines - 1);
   pl_text_close(&in);
   return o;
 }
 
 static bool has_sm_header(outline o, size_t expected_rows) {
   if (o.first_width != HEADER_WORDS) return false;
-  if (o.lines > 1 && o.second_width != HEADER_WORDS) return true;
-  return o.lines != expected_rows && o.starts_with_row_count;
+  if (o.lines > 1 && o.second_width != HEADER_WORDS) return o.stated_cols == o.second_width;
+  return o.lines != expected_rows && o.stated_rows == o.lines - 1;
 }
 
 pl_status pl_table_open(pl_source *out, pl_field *prime, const char *path, size_t expected_rows,

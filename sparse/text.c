@@ -56,6 +56,7 @@ bool pl_text_any_line(pl_text *in) {
       return false;
     }
     in->at = in->line;
+    in->line_ended = in->line[length - 1] == '\n';
     if (!in->line_number++ && !strncmp(in->at, utf8_mark, strlen(utf8_mark)))
       in->at += strlen(utf8_mark);
     in->at += strspn(in->at, blanks);

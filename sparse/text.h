@@ -12,7 +12,8 @@ typedef struct {
   char *line, *at; /* the current line, and how far it has been read */
   size_t capacity;
   uint64_t line_number;
-  mpz_t value; /* the number last read */
+  bool line_ended; /* with a newline */
+  mpz_t value;     /* the number last read */
 } pl_text;
 
 /* Opens a regular file, as input is read more than once; NULL on failure. */

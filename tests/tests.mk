@@ -1,0 +1,46 @@
+# The tests and the linters. ONLY=text runs the tests whose path contains it.
+DATA ?= ../shared/data
+
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/[tm]-*.c))
+TESTS := $(TEST_PROGRAMS) $(wildcard tests/*/t-*.sh)
+TEST_TOOL := $(BUILD)/tests/equal_up_to_scale
+TEST_SUPPORT := $(BUILD)/tests/support.a
+
+$(TEST_SUPPORT): $(call objects,$(addprefix tests/support/,support.c solver.c table.c) \
+    tests/field/emulation.cpp $(filter-out cli/main.c,$(CLI_SOURCES)))
+	$(call show,AR  ,$@) rm -f $@ && $(AR) qcs $@ $^
+
+$(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(TEST_SUPPORT) $(LIBRARY)
+	$(call link,-lcmocka -lstdc++ $(TEST_LDFLAGS))
+
+$(BUILD)/tests/mpi/m-failures: TEST_LDFLAGS := -Wl,--wrap=posix_memalign
+
+$(TEST_TOOL): $(call objects,tests/support/equal_up_to_scale.c)
+	$(link)
+
+.PHONY: tests check check-sanitized lint format
+tests: $(PROGRAM) $(TEST_PROGRAMS) $(TEST_TOOL)
+
+check: tests
+	@MPIRUN='$(MPIRUN)' tests/run.sh $(BUILD) '$(DATA)' \
+	  $(foreach t,$(TESTS),$(if $(ONLY),$(if $(findstring $(ONLY),$t),$t),$t))
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+check-sanitized:
+	@$(MAKE) --no-print-directory check BUILD=$(BUILD)/sanitized CUDA=0 DATA= \
+	  CFLAGS='$(SANITIZE)' CXXFLAGS='$(SANITIZE)'
+
+FOLDERS := $(MODULES) include cli tests
+FORMATTED = $(shell find $(FOLDERS) -regex '.*\.\(c\|h\|cpp\|cu\|cuh\)')
+TIDIED = $(addprefix tidy/,$(filter %.c %.cpp,$(FORMATTED)))
+
+lint: $(TIDIED)
+	clang-format --dry-run --Werror $(FORMATTED)
+	shellcheck -x .ci/run $(shell find scripts tests -name '*.sh')
+
+tidy/%: % FORCE
+	@clang-tidy --quiet $< -- $(PL_CPPFLAGS) $(MPI_CFLAGS) -fno-caret-diagnostics \
+	  $(if $(filter %.c,$<),-std=c11 -fopenmp,-std=c++17)
+
+format:
+	clang-format -i $(FORMATTED)

@@ -1,0 +1,66 @@
+/* The selftest's checks can fail: each is shown a back end that gets one bit wrong. */
+#include "cli/selftest/trial.h"
+#include "tests/support/support.h"
+
+static void spoil(pl_block out) {
+  if (out.rows) *pl_at(out, out.rows - 1, out.cols - 1) ^= 1;
+}
+
+static void bad_scale(pl_device *d, const pl_field *f, pl_block out, pl_block in,
+                      const uint32_t *diagonal) {
+  pl_vector_scale_cpu(d, f, out, in, diagonal);
+  spoil(out);
+}
+
+static void bad_sum(pl_device *d, const pl_field *f, pl_block out, pl_block parts) {
+  pl_vector_sum_cpu(d, f, out, parts);
+  spoil(out);
+}
+
+static void bad_update(pl_device *d, const pl_field *f, pl_block out, pl_update update) {
+  pl_dense_update_cpu(d, f, out, update);
+  spoil(out);
+}
+
+static void bad_gram(pl_device *d, const pl_field *f, pl_block out, pl_gram gram) {
+  pl_dense_gram_cpu(d, f, out, gram);
+  spoil(out);
+}
+
+static void bad_mul(pl_device *d, const pl_field *f, pl_product *product, pl_direction direction,
+                    pl_block out, pl_block in, const uint32_t *diagonal) {
+  pl_sparse_mul_cpu(d, f, product, direction, out, in, diagonal);
+  spoil(out);
+}
+
+static bool passes(check_fn *check, const pl_backend *backend) {
+  pl_context context = {0};
+  pl_device_open_cpu(&context.host, 1, &context.err);
+  trial t = {
+      &context, backend, test_field("2^255-19"), {.device = &context.host}, {.key = test_seed()},
+      false};
+  bool good = check(&t);
+  assert_int_equal(context.err.status, PL_OK);
+  pl_pool_release(&t.pool);
+  pl_device_close(&context.host);
+  return good;
+}
+
+TEST(every_kernel_check_notices_one_wrong_bit) {
+  const pl_backend *good = pl_backend_of(&test_host);
+  pl_backend bad = *good;
+  bad.scale = bad_scale, bad.sum = bad_sum, bad.update = bad_update, bad.gram = bad_gram,
+  bad.mul = bad_mul;
+  check_fn *const checks[] = {check_scale,           check_sum,        check_update_naive,
+                              check_update_winograd, check_gram_naive, check_gram_winograd,
+                              check_forward,         check_transposed};
+  for (size_t i = 0; i < PL_LENGTH(checks); i++) {
+    assert_true(passes(checks[i], good));
+    assert_false(passes(checks[i], &bad));
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {CASE(every_kernel_check_notices_one_wrong_bit)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
