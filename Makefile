@@ -46,7 +46,7 @@ PL_LIBS := -fopenmp $(MPI_LIBS) -lgmp -lm
 
 MODULES := base field gpu_dense sparse mpi lanczos
 LIBRARY_SOURCES := $(wildcard $(MODULES:=/*.c))
-CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c)
+CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c bench/*.c)
 
 ifeq ($(CUDA),1)
 LIBRARY_SOURCES := $(wildcard $(MODULES:=/*.cu)) $(LIBRARY_SOURCES)

@@ -101,8 +101,8 @@ static void parse_operand(parser *in, const char *word) {
       if (!strcmp(word, cli_command_name(c))) args->command = c;
     if (args->command == CLI_NONE)
       pl_fail(in->err, PL_BAD_INPUT, "'%s' is not a command; see 'planczos --help'", word);
-  } else if (cli_commands[args->command].takes_matrix && !args->matrix) {
-    args->matrix = word;
+  } else if (cli_commands[args->command].operand != CLI_NO_OPERAND && !args->operand) {
+    args->operand = word;
   } else {
     pl_fail(in->err, PL_BAD_INPUT, "unexpected argument '%s'", word);
   }
@@ -112,7 +112,7 @@ static pl_status check_complete(const parser *in) {
   cli_command command = in->args->command;
   if (command == CLI_NONE)
     return pl_fail(in->err, PL_BAD_INPUT, "no command; see 'planczos --help'");
-  if (cli_commands[command].takes_matrix && !in->args->matrix)
+  if (cli_commands[command].operand == CLI_NEEDS_MATRIX && !in->args->operand)
     pl_fail(in->err, PL_BAD_INPUT, "%s needs a MATRIX file", cli_command_name(command));
   for (const cli_option *o = cli_options; o->name; o++)
     if ((o->required_by >> command & 1) && !(in->given >> (o - cli_options) & 1))

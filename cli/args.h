@@ -12,14 +12,16 @@ typedef enum {
   CLI_INFO,
   CLI_GEN,
   CLI_SELFTEST,
+  CLI_BENCH,
   CLI_NONE
 } cli_command;
 
 typedef struct {
   cli_command command;
   bool help, version;
-  const char *matrix, *sm, *rhs, *solution, *prime, *output, *report;
-  bool left, quiet;
+  const char *operand; /* the matrix, or the suite of benchmarks */
+  const char *only, *sm, *rhs, *solution, *prime, *output, *report;
+  bool left, quiet, small;
   size_t count, max_iterations; /* 0 is no limit */
   size_t rows, weight, bits;    /* of a generated matrix; 0 bits if not given */
   pl_options options;

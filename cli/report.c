@@ -2,36 +2,12 @@
 
 #include <inttypes.h>
 
-/* The length of the well-formed UTF-8 character at `s`, or 0. */
-static size_t utf8_length(const unsigned char *s) {
-  static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-  if (*s < 0x80) return 1;
-  size_t length = *s >= 0xf8 ? 0 : *s >= 0xf0 ? 4 : *s >= 0xe0 ? 3 : *s >= 0xc0 ? 2 : 0;
-  uint32_t code = *s & (0x7fU >> length);
-  for (size_t i = 1; i < length; i++) {
-    if ((s[i] & 0xc0) != 0x80) return 0;
-    code = code << 6 | (s[i] & 0x3fU);
-  }
-  bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= least[length] && code <= 0x10ffff && !surrogate ? length : 0;
-}
+#include "cli/json.h"
 
-/* A file name is any bytes; those that are not UTF-8 become U+FFFD. */
 static void text(FILE *out, const char *key, const char *value) {
-  fprintf(out, "  \"%s\": \"", key);
-  for (const unsigned char *s = (const unsigned char *)value; *s;) {
-    size_t length = utf8_length(s);
-    if (!length)
-      fputs("\\ufffd", out);
-    else if (*s == '"' || *s == '\\')
-      fprintf(out, "\\%c", *s);
-    else if (*s < ' ')
-      fprintf(out, "\\u%04x", *s);
-    else
-      fwrite(s, 1, length, out);
-    s += length ? length : 1;
-  }
-  fputs("\",\n", out);
+  fprintf(out, "  \"%s\": ", key);
+  cli_json_string(out, value);
+  fputs(",\n", out);
 }
 
 static void count(FILE *out, const char *key, uint64_t value) {
@@ -47,7 +23,7 @@ void cli_report_print(FILE *out, const cli_report *r) {
   fputs("{\n", out);
   text(out, "version", PL_VERSION);
   text(out, "command", cli_command_name(r->args->command));
-  text(out, "matrix", r->args->matrix);
+  text(out, "matrix", r->args->operand);
   count(out, "exit_code", r->outcome->status);
   text(out, "message", r->outcome->message);
   count(out, "vectors", r->vectors);

@@ -22,7 +22,7 @@ static pl_status open_job(cli_run *run, job *j, bool quiet) {
   j->progress.max_iterations = args->max_iterations;
   pl_status status = pl_context_create(&j->context, run->world.all, &options);
   if (!status)
-    status = pl_system_open(j->context, &j->system, args->matrix, args->sm, args->prime,
+    status = pl_system_open(j->context, &j->system, args->operand, args->sm, args->prime,
                             args->left ? PL_LEFT : PL_RIGHT);
   if (!status && args->rhs)
     status = pl_vectors_read(j->system, &j->b, args->rhs, PL_RIGHT_HAND_SIDES);
@@ -46,7 +46,8 @@ static bool same_file(const char *a, const char *b) {
  */
 static void check_outputs(const cli_args *args, pl_error *err) {
   const char *prime_file = args->prime && *args->prime == '@' ? args->prime + 1 : NULL;
-  const char *files[] = {args->report, args->output, args->matrix, args->sm, args->rhs, prime_file};
+  const char *files[] = {args->report, args->output, args->operand,
+                         args->sm,     args->rhs,    prime_file};
   for (size_t out = 0; out < 2; out++) {
     if (!files[out]) continue;
     for (size_t other = out + 1; other < PL_LENGTH(files); other++)

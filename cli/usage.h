@@ -6,7 +6,7 @@
 
 typedef struct {
   const char *name, *arguments, *purpose, *example;
-  bool takes_matrix;
+  enum { CLI_NO_OPERAND, CLI_MAY_HAVE_OPERAND, CLI_NEEDS_MATRIX } operand;
 } cli_command_usage;
 
 typedef enum { CLI_FLAG, CLI_TEXT, CLI_NUMBER, CLI_GRID, CLI_DEVICE } cli_value_kind;

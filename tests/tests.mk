@@ -30,13 +30,13 @@ check-sanitized:
 	@$(MAKE) --no-print-directory check BUILD=$(BUILD)/sanitized CUDA=0 DATA= \
 	  CFLAGS='$(SANITIZE)' CXXFLAGS='$(SANITIZE)'
 
-FOLDERS := $(MODULES) include cli tests
+FOLDERS := $(MODULES) include cli bench tests
 FORMATTED = $(shell find $(FOLDERS) -regex '.*\.\(c\|h\|cpp\|cu\|cuh\)')
 TIDIED = $(addprefix tidy/,$(filter %.c %.cpp,$(FORMATTED)))
 
 lint: $(TIDIED)
 	clang-format --dry-run --Werror $(FORMATTED)
-	shellcheck -x .ci/run $(shell find scripts tests -name '*.sh')
+	shellcheck -x .ci/run $(shell find bench scripts tests -name '*.sh')
 
 tidy/%: % FORCE
 	@clang-tidy --quiet $< -- $(PL_CPPFLAGS) $(MPI_CFLAGS) -fno-caret-diagnostics \

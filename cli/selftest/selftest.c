@@ -1,7 +1,6 @@
 /* planczos selftest: a table of checks by widths. Under mpirun, every rank tests its own device. */
 #include "base/util.h"
 #include "cli/commands.h"
-#include "cli/progress.h"
 #include "cli/selftest/trial.h"
 
 enum { WIDTH_STEP = 128, WIDTHS = PL_MAX_BITS / WIDTH_STEP, NAME_WIDTH = 20 };
@@ -67,14 +66,8 @@ static size_t run_table(pl_context *context, FILE *table) {
 }
 
 void cli_selftest(cli_run *run) {
-  cli_progress progress;
-  pl_options options = run->args.options;
-  cli_progress_attach(&progress, &options, run->args.quiet);
   pl_context *context;
-  pl_status status = pl_context_create(&context, run->world.all, &options);
-  if (!cli_adopt(run, context, status)) {
-    context->options.note = NULL;
-    context->options.progress = NULL;
+  if (!cli_create_silent_context(run, &context)) {
     FILE *table = run->world.rank ? NULL : stdout;
     size_t failed = run_table(context, table);
     if (!cli_adopt(run, context, context->err.status) && table)
@@ -82,7 +75,7 @@ void cli_selftest(cli_run *run) {
               PL_LENGTH(checks) * WIDTHS - failed, failed);
     if (failed)
       pl_fail(&run->err, PL_WRONG, "the selftest found a mismatch (seed %zu)",
-              (size_t)options.seed);
+              (size_t)run->args.options.seed);
   }
   pl_context_free(context);
 }
