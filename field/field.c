@@ -31,18 +31,35 @@ PL_FIXED_WIDTH pl_word sub_words(size_t n, pl_word *out, const pl_word *a, const
   return borrow;
 }
 
-/* t[0..n] += a·b + carry·2^(64·n); returns the carry out of t[n]. */
-PL_FIXED_WIDTH pl_word addmul_row(size_t n, pl_word *t, const pl_word *a, pl_word b,
-                                  pl_word carry) {
-  wide sum = 0;
-#pragma GCC unroll 16
-  for (size_t i = 0; i < n; i++) {
-    sum = (wide)a[i] * b + t[i] + (pl_word)(sum >> 64);
-    t[i] = (pl_word)sum;
-  }
-  sum = (sum >> 64) + t[n] + carry;
-  t[n] = (pl_word)sum;
-  return (pl_word)(sum >> 64);
+/* The running sum of one column of a product, which stays in three registers. */
+typedef struct {
+  pl_word low, high, top;
+} column;
+
+PL_FIXED_WIDTH void column_addmul(column *c, pl_word a, pl_word b) {
+  wide product = (wide)a * b;
+#ifdef __x86_64__ /* compilers do not find this chain */
+  __asm__("add %3, %0\n\tadc %4, %1\n\tadc $0, %2"
+          : "+&r"(c->low), "+&r"(c->high), "+r"(c->top)
+          : "r"((pl_word)product), "r"((pl_word)(product >> 64))
+          : "cc");
+#else
+  c->top += __builtin_add_overflow(product, (wide)c->high << 64 | c->low, &product);
+  c->low = (pl_word)product;
+  c->high = (pl_word)(product >> 64);
+#endif
+}
+
+/* Only before the column's first product, while `high` is small. */
+PL_FIXED_WIDTH void column_add(column *c, pl_word a) {
+  c->high += __builtin_add_overflow(c->low, a, &c->low);
+}
+
+/* Returns the finished word and moves on to the next column. */
+PL_FIXED_WIDTH pl_word column_next(column *c) {
+  pl_word done = c->low;
+  *c = (column){c->high, c->top, 0};
+  return done;
 }
 
 /* out = t mod p, for t = a + top·2^(64·n) below 2p. */
@@ -66,16 +83,46 @@ PL_FIXED_WIDTH void sub(size_t n, const pl_field *f, pl_word *out, const pl_word
 }
 
 PL_FIXED_WIDTH void addmul(size_t n, pl_word *restrict t, const pl_word *a, const pl_word *b) {
-  pl_word carry = 0;
-  for (size_t j = 0; j < n; j++) carry = addmul_row(n, t + j, a, b[j], carry);
-  t[2 * n] += carry;
+  column c = {0};
+#pragma GCC unroll 32
+  for (size_t k = 0; k < 2 * n; k++) {
+    column_add(&c, t[k]);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < n; i++)
+      if (k - i < n) column_addmul(&c, a[i], b[k - i]);
+    t[k] = column_next(&c);
+  }
+  t[2 * n] += c.low;
 }
 
-/* t < 2^64·p², so (t + m·p)/R < 2p. */
-PL_FIXED_WIDTH void reduce(size_t n, const pl_field *f, pl_word *out, pl_word *restrict t) {
-  pl_word carry = 0;
-  for (size_t j = 0; j <= n; j++) carry = addmul_row(n, t + j, f->p, t[j] * f->neg_inverse, carry);
-  subtract_once(n, f, out, t + n + 1, carry);
+/* Montgomery's reduction: t/2^(64·steps) mod p, for t of n + steps words below 2^(64·steps)·p. */
+PL_FIXED_WIDTH void divide(size_t n, size_t steps, const pl_field *f, pl_word *out,
+                           const pl_word *t) {
+  pl_word m[PL_MAX_WORDS + 1], quotient[PL_MAX_WORDS];
+  column c = {0};
+#pragma GCC unroll 33
+  for (size_t k = 0; k < steps + n; k++) {
+    column_add(&c, t[k]);
+#pragma GCC unroll 17
+    for (size_t i = 0; i < steps; i++) {
+      if (i == k) m[i] = c.low * f->neg_inverse;
+      if (k - i < n) column_addmul(&c, m[i], f->p[k - i]);
+    }
+    pl_word done = column_next(&c);
+    if (k >= steps) quotient[k - steps] = done;
+  }
+  subtract_once(n, f, out, quotient, c.low);
+}
+
+/* t < 2^64·p², which is below R·p. */
+PL_FIXED_WIDTH void reduce(size_t n, const pl_field *f, pl_word *out, const pl_word *t) {
+  divide(n, n + 1, f, out, t);
+}
+
+PL_FIXED_WIDTH void clear(size_t n, pl_word *t) {
+#pragma GCC unroll 33
+  for (size_t k = 0; k <= 2 * n; k++)
+    ((volatile pl_word *)t)[k] = 0; /* a memset starts too slowly */
 }
 
 /* t + 2^31·p lies in [0, 2^32·p), its multiple u below 2^64·p, and (u + m·p)/2^64 below 2p. */
@@ -94,8 +141,7 @@ PL_FIXED_WIDTH void fold(size_t n, const pl_field *f, pl_word *out, const int64_
     scaled >>= 64;
   }
   u[n] = (pl_word)t * scale + (pl_word)scaled;
-  pl_word carry = addmul_row(n, u, f->p, u[0] * f->neg_inverse, 0);
-  subtract_once(n, f, out, u + 1, carry);
+  divide(n, 1, f, out, u);
 }
 
 bool pl_field_is_zero(const pl_field *f, const pl_word *a) {
@@ -121,16 +167,19 @@ void pl_field_negate(const pl_field *f, pl_word *out, const pl_word *a) {
   pl_field_sub(f, out, zero, a);
 }
 
+void pl_acc_clear(const pl_field *f, pl_acc *acc) { PL_FOR_WIDTH(f, clear, acc->word) }
+
 void pl_acc_addmul(const pl_field *f, pl_acc *acc, const pl_word *a, const pl_word *b) {
   PL_FOR_WIDTH(f, addmul, acc->word, a, b)
 }
 
-void pl_acc_reduce(const pl_field *f, pl_word *out, pl_acc *acc) {
+void pl_acc_reduce(const pl_field *f, pl_word *out, const pl_acc *acc) {
   PL_FOR_WIDTH(f, reduce, f, out, acc->word)
 }
 
 void pl_field_mul_montgomery(const pl_field *f, pl_word *out, const pl_word *a, const pl_word *b) {
-  pl_acc acc = {0};
+  pl_acc acc;
+  pl_acc_clear(f, &acc);
   pl_acc_addmul(f, &acc, a, b);
   pl_acc_reduce(f, out, &acc);
 }

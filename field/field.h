@@ -48,11 +48,14 @@ void pl_field_to_montgomery(const pl_field *f, pl_word *out, const pl_word *a);
 /* out = a·b/R: the plain product, if just one factor is in Montgomery form. */
 void pl_field_mul_montgomery(const pl_field *f, pl_word *out, const pl_word *a, const pl_word *b);
 
+/* Faster than zeroing the whole struct. */
+void pl_acc_clear(const pl_field *f, pl_acc *acc);
+
 /* acc += a·b, with no reduction. */
 void pl_acc_addmul(const pl_field *f, pl_acc *acc, const pl_word *a, const pl_word *b);
 
-/* out = acc/R. Destroys acc. */
-void pl_acc_reduce(const pl_field *f, pl_word *out, pl_acc *acc);
+/* out = acc/R. */
+void pl_acc_reduce(const pl_field *f, pl_word *out, const pl_acc *acc);
 
 /* out = scale·t/2^64, where t = Σ sums[i]·2^(32·i) over the 2·words limbs.
  *

@@ -38,7 +38,8 @@ static void sum_slab(const pl_field *f, pl_block partial, size_t slab, const pl_
     pl_block a = pl_block_rows(gram->left, first, count);
     pl_block b = pl_block_rows(gram->right, first, count);
     for (size_t s = 0; s < partial.cols; s++) {
-      pl_acc acc = {0};
+      pl_acc acc;
+      pl_acc_clear(f, &acc);
       pl_word sum[PL_MAX_WORDS];
       (sums.winograd ? sum_winograd : sum_naive)(f, &acc, a, b, pl_gram_pair_of(sums, s));
       pl_acc_reduce(f, sum, &acc);

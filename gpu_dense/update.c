@@ -14,7 +14,8 @@ static const pl_word *right_at(const pl_update *u, size_t k, size_t col) {
 }
 
 static void dot_naive(const pl_field *f, pl_word *out, const pl_update *u, size_t row, size_t col) {
-  pl_acc acc = {0};
+  pl_acc acc;
+  pl_acc_clear(f, &acc);
   for (size_t k = 0; k < u->right.rows; k++)
     pl_acc_addmul(f, &acc, left_at(u, row, k), pl_at(u->right, k, col));
   pl_acc_reduce(f, out, &acc);
@@ -23,7 +24,8 @@ static void dot_naive(const pl_field *f, pl_word *out, const pl_update *u, size_
 /* Σ(a₁ + b₂)(a₂ + b₁) over the pairs. */
 static void dot_winograd(const pl_field *f, pl_word *out, const pl_update *u, size_t row,
                          size_t col) {
-  pl_acc acc = {0};
+  pl_acc acc;
+  pl_acc_clear(f, &acc);
   pl_word x[PL_MAX_WORDS], y[PL_MAX_WORDS];
   for (size_t k = 0; k < u->right.rows; k += 2) {
     pl_field_add(f, x, left_at(u, row, k), right_at(u, k + 1, col));
@@ -34,14 +36,16 @@ static void dot_winograd(const pl_field *f, pl_word *out, const pl_update *u, si
 }
 
 static void row_excess(const pl_field *f, pl_word *out, const pl_update *u, size_t row) {
-  pl_acc acc = {0};
+  pl_acc acc;
+  pl_acc_clear(f, &acc);
   for (size_t k = 0; k + 1 < u->right.rows; k += 2)
     pl_acc_addmul(f, &acc, left_at(u, row, k), left_at(u, row, k + 1));
   pl_acc_reduce(f, out, &acc);
 }
 
 static void column_excess(const pl_field *f, pl_word *out, const pl_update *u, size_t col) {
-  pl_acc acc = {0};
+  pl_acc acc;
+  pl_acc_clear(f, &acc);
   for (size_t k = 0; k + 1 < u->right.rows; k += 2)
     pl_acc_addmul(f, &acc, pl_at(u->right, k, col), pl_at(u->right, k + 1, col));
   pl_acc_reduce(f, out, &acc);
