@@ -37,6 +37,28 @@ void launch(pl_device *device, void (*kernel)(Parameters...), size_t threads, Ar
   launch_grid(device, kernel, static_cast<unsigned>(pl_ceil_div(threads, kThreads)), args...);
 }
 
+// Asks that `kernel` run with this percentage of L1 set aside as shared memory.
+template <typename Kernel>
+void prefer_shared(pl_device *device, Kernel kernel, int percent) {
+  check(device,
+        cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, percent));
+}
+
+// A device for work that runs beside the main stream, and takes precedence over it. That work
+// starts after all that is queued, and what is queued after the branch has ended waits for it. It
+// has no scratch. Two branches can be open at a time.
+class Branch {
+ public:
+  explicit Branch(pl_device *trunk);
+  Branch(const Branch &) = delete;
+  ~Branch();
+  pl_device *device() { return &device_; }
+
+ private:
+  pl_device *trunk_;
+  pl_device device_;
+};
+
 __device__ inline size_t thread_index() { return size_t{blockIdx.x} * kThreads + threadIdx.x; }
 
 }  // namespace pl

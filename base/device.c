@@ -1,19 +1,26 @@
 #include "base/device.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/util.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
+void pl_host_use_huge_pages(void *memory, size_t bytes) {
+  size_t into_page = (uintptr_t)memory % (size_t)getpagesize();
+  if (bytes >= HUGE_PAGE) madvise((char *)memory - into_page, into_page + bytes, MADV_HUGEPAGE);
+}
+
 void *pl_host_allocate(size_t bytes) {
-  bool huge = bytes >= HUGE_PAGE;
   void *memory = NULL;
-  if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, pl_max(bytes, 1))) return NULL;
-  if (huge) madvise(memory, bytes, MADV_HUGEPAGE); /* gathers from a vector are bound by the TLB */
+  if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, pl_max(bytes, 1)))
+    return NULL;
+  pl_host_use_huge_pages(memory, bytes);
   return memory;
 }
 
@@ -49,6 +56,8 @@ static const pl_driver cpu_driver = {
     .copy = cpu_copy,
     .zero = cpu_zero,
     .wait = cpu_nothing,
+    .mark = cpu_nothing,
+    .wait_for_mark = cpu_nothing,
     .close = cpu_nothing,
 };
 
@@ -70,15 +79,16 @@ pl_status pl_device_open_gpu(pl_device *device, int index, int threads, pl_error
 }
 #endif
 
-static void drop_scratch(pl_device *device) {
+void pl_device_drop_scratch(pl_device *device) {
   if (device->scratch) device->driver->release(device, PL_DEVICE, device->scratch);
   device->scratch = NULL;
+  device->bytes_held -= device->scratch_bytes;
   device->scratch_bytes = 0;
 }
 
 void pl_device_close(pl_device *device) {
   if (!device->driver) return;
-  drop_scratch(device);
+  pl_device_drop_scratch(device);
   device->driver->close(device);
   device->driver = NULL;
 }
@@ -109,12 +119,16 @@ pl_status pl_device_wait(pl_device *device) {
   return device->err->status;
 }
 
+void pl_device_mark(pl_device *device) { device->driver->mark(device); }
+void pl_device_wait_for_mark(pl_device *device) { device->driver->wait_for_mark(device); }
+
 void *pl_device_scratch(pl_device *device, size_t bytes) {
   if (device->err->status) return NULL;
   if (!device->scratch || bytes > device->scratch_bytes) {
-    drop_scratch(device);
+    pl_device_drop_scratch(device);
     device->scratch = device->driver->allocate(device, PL_DEVICE, bytes);
     if (device->scratch) device->scratch_bytes = bytes;
+    device->bytes_held += device->scratch_bytes;
   }
   return device->scratch;
 }

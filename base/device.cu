@@ -1,7 +1,15 @@
 // The CUDA driver behind pl_device.
 #include <cstdio>
+#include <cstdlib>
+#include <initializer_list>
 
 #include "base/cuda.cuh"
+
+struct pl_branches {
+  cudaStream_t streams[2];
+  size_t open;
+  cudaEvent_t order, mark;
+};
 
 namespace pl {
 
@@ -48,15 +56,61 @@ void zero(pl_device *device, void *to, size_t pitch, pl_extent extent) {
                     : cudaMemset2DAsync(to, pitch, 0, extent.bytes, extent.rows, stream(device)));
 }
 
-void close(pl_device *device) {
-  if (device->stream) cudaStreamDestroy(stream(device));
+void mark(pl_device *device) {
+  check(device, cudaEventRecord(device->branches->mark, stream(device)));
 }
 
-const pl_driver kDriver = {allocate, release, copy, zero, wait, close};
+void wait_for_mark(pl_device *device) {
+  check(device, cudaEventSynchronize(device->branches->mark));
+}
+
+// Makes what `second` queues from now on wait for what `first` has queued so far.
+void order(pl_device *first, pl_device *second) {
+  check(first, cudaEventRecord(first->branches->order, stream(first)));
+  check(first, cudaStreamWaitEvent(stream(second), first->branches->order));
+}
+
+bool open_streams(pl_device *device) {
+  pl_branches *b = device->branches = static_cast<pl_branches *>(calloc(1, sizeof *b));
+  int least, greatest;
+  cudaStream_t trunk = nullptr;
+  bool good = check(device, b ? cudaDeviceGetStreamPriorityRange(&least, &greatest)
+                              : cudaErrorMemoryAllocation) &&
+              check(device, cudaStreamCreateWithPriority(&trunk, cudaStreamNonBlocking, least));
+  device->stream = trunk;
+  for (size_t i = 0; good && i < PL_LENGTH(b->streams); i++)
+    good = check(device,
+                 cudaStreamCreateWithPriority(&b->streams[i], cudaStreamNonBlocking, greatest));
+  return good && check(device, cudaEventCreateWithFlags(&b->order, cudaEventDisableTiming)) &&
+         check(device, cudaEventCreateWithFlags(&b->mark, cudaEventDisableTiming));
+}
+
+void close(pl_device *device) {
+  pl_branches *b = device->branches;
+  if (!b) return;
+  for (cudaStream_t s : {stream(device), b->streams[0], b->streams[1]})
+    if (s) cudaStreamDestroy(s);
+  for (cudaEvent_t event : {b->order, b->mark})
+    if (event) cudaEventDestroy(event);
+  free(b);
+}
+
+const pl_driver kDriver = {allocate, release, copy, zero, wait, mark, wait_for_mark, close};
 
 __global__ void probe() {}
 
 }  // namespace
+
+Branch::Branch(pl_device *trunk) : trunk_(trunk), device_(*trunk) {
+  device_.stream = trunk->branches->streams[trunk->branches->open++];
+  order(trunk_, &device_);
+}
+
+Branch::~Branch() {
+  order(&device_, trunk_);
+  trunk_->branches->open--;
+}
+
 }  // namespace pl
 
 int pl_gpu_count(const char **why) {
@@ -75,17 +129,15 @@ pl_status pl_device_open_gpu(pl_device *device, int index, int threads, pl_error
   snprintf(device->name, sizeof device->name, "GPU %d", index);
 
   cudaDeviceProp gpu;
-  cudaStream_t stream;
   if (!pl::check(device, cudaSetDevice(index)) ||
-      !pl::check(device, cudaGetDeviceProperties(&gpu, index)) ||
-      !pl::check(device, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)))
+      !pl::check(device, cudaGetDeviceProperties(&gpu, index)) || !pl::open_streams(device))
     return err->status;
   snprintf(device->name, sizeof device->name, "%.100s", gpu.name);
-  device->stream = stream;
   device->multiprocessors = static_cast<size_t>(gpu.multiProcessorCount);
   device->resident_threads =
       device->multiprocessors * static_cast<size_t>(gpu.maxThreadsPerMultiProcessor);
   device->cache_bytes = static_cast<size_t>(gpu.l2CacheSize);
+  device->shared_bytes = gpu.sharedMemPerBlockOptin;
 
   pl::launch(device, pl::probe,
              1);  // a build for another architecture fails here, not after loading

@@ -31,6 +31,8 @@ typedef struct {
                pl_extent);
   void (*zero)(pl_device *, void *to, size_t pitch, pl_extent);
   void (*wait)(pl_device *);
+  void (*mark)(pl_device *);
+  void (*wait_for_mark)(pl_device *);
   void (*close)(pl_device *);
 } pl_driver;
 
@@ -41,13 +43,17 @@ struct pl_device {
   bool is_gpu;
   int threads; /* for work on the host */
 
-  void *stream; /* this and the next three describe a GPU */
+  /* These describe a GPU. */
+  void *stream;
+  struct pl_branches *branches;
   size_t multiprocessors;
   size_t resident_threads;
-  size_t cache_bytes;
+  size_t cache_bytes,
+      shared_bytes; /* L2, and the most shared memory that a thread block can have */
 
   void *scratch;
   size_t scratch_bytes;
+  size_t bytes_held; /* of PL_DEVICE memory, in pools and scratch */
 };
 
 void pl_device_open_cpu(pl_device *device, int threads, pl_error *err);
@@ -71,10 +77,19 @@ void pl_device_zero_2d(pl_device *device, void *to, size_t pitch, pl_extent exte
 /* Returns once all queued work is done. */
 pl_status pl_device_wait(pl_device *device);
 
+/* Marks the end of the work queued so far; and waits for that, but not for what was queued after.
+ */
+void pl_device_mark(pl_device *device);
+void pl_device_wait_for_mark(pl_device *device);
+
 /* Device memory for one operation's own use, with any content; NULL after a failure. */
 void *pl_device_scratch(pl_device *device, size_t bytes);
+void pl_device_drop_scratch(pl_device *device);
 
 /* Uninitialised host memory on a cache line, to be passed to free; NULL if there is none. */
 void *pl_host_allocate(size_t bytes);
+
+/* Asks for huge pages under a large array: fewer faults to fill it, fewer TLB misses to gather. */
+void pl_host_use_huge_pages(void *memory, size_t bytes);
 
 #endif

@@ -24,12 +24,11 @@ typedef struct {
   size_t count, capacity;
 } pl_list;
 
-/* Doubles the capacity. */
-pl_status pl_list_grow(pl_list *list, size_t size, pl_error *err);
+pl_status pl_list_grow(pl_list *list, size_t size, pl_device *host);
 
 /* Appends an uninitialised item and returns it; NULL when memory runs out. */
-static inline void *pl_list_push(pl_list *list, size_t size, pl_error *err) {
-  if (list->count == list->capacity && pl_list_grow(list, size, err)) return NULL;
+static inline void *pl_list_push(pl_list *list, size_t size, pl_device *host) {
+  if (list->count == list->capacity && pl_list_grow(list, size, host)) return NULL;
   return (char *)list->items + size * list->count++;
 }
 

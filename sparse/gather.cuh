@@ -1,4 +1,7 @@
 // The product with the small coefficients, left unreduced. This is where a solve spends its time.
+//
+// The staged slices are bound by shared memory and the others by L2, so the two kernels run side by
+// side on every multiprocessor, in little more than the time of the slower.
 #ifndef PL_SPARSE_GATHER_CUH
 #define PL_SPARSE_GATHER_CUH
 
@@ -20,10 +23,23 @@ struct Tile {
 struct Sums {
   uint4 *low;                   // [piece][quad]
   int32_t *high;                // [piece][quad]
-  unsigned long long *tallies;  // [tally][quad][limb], carry-free; zero between products
+  unsigned long long *tallies;  // carry-free; zero between products
+  uint32_t quads, first_piece;
+
+  __device__ size_t index(uint32_t piece, uint32_t quad) const {
+    return size_t{piece - first_piece} * quads + quad;
+  }
+  __device__ unsigned long long *tally(uint32_t index, uint32_t quad, int limb) const {
+    return tallies + (size_t{index} * 4 + limb) * quads + quad;
+  }
 };
 
-void gather(pl_device *device, const Slices &slices, Tile tile, Sums sums);
+// The share of shared memory, in percent, that every kernel beside these two must ask for: a
+// multiprocessor has one setting at a time.
+int shared_percent(const pl_device *device, const Slices &slices, Tile tile);
+
+void gather_staged(pl_device *device, const Slices &slices, Tile tile, Sums sums);
+void gather_rest(pl_device *device, const Slices &slices, Tile tile, Sums sums);
 
 }  // namespace pl
 

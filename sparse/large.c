@@ -1,5 +1,7 @@
 #include "sparse/large.h"
 
+#include <stdlib.h>
+
 #include "base/util.h"
 
 /* Returns the number of runs, and fills them in if they have been allocated. */
@@ -17,6 +19,13 @@ static size_t cut_runs(pl_large *large, size_t lines) {
             (pl_large_run){first, (uint32_t)pl_min(end - first, PL_LARGE_RUN), (uint32_t)line};
   }
   return count;
+}
+
+/* Runs that read the same sources then come together, and share them through the cache. */
+static int by_source(const void *a, const void *b, void *sources) {
+  uint32_t x = ((uint32_t *)sources)[((const pl_large_run *)a)->first];
+  uint32_t y = ((uint32_t *)sources)[((const pl_large_run *)b)->first];
+  return (x > y) - (x < y);
 }
 
 pl_status pl_large_build(pl_large *large, pl_pool *pool, const pl_strip *strip,
@@ -41,6 +50,8 @@ pl_status pl_large_build(pl_large *large, pl_pool *pool, const pl_strip *strip,
 
   large->run_count = cut_runs(large, lines);
   large->runs = pl_alloc(pool, PL_HOST, large->run_count, sizeof *large->runs);
+  if (!large->runs) return pool->device->err->status;
   cut_runs(large, lines);
-  return pool->device->err->status;
+  qsort_r(large->runs, large->run_count, sizeof *large->runs, by_source, large->source);
+  return PL_OK;
 }

@@ -18,7 +18,7 @@ typedef struct {
   uint64_t *start;    /* line i has the entries from start[i] to start[i + 1] */
   uint32_t *source;   /* what each entry multiplies */
   uint64_t *value;    /* its index in the strip's values, which both directions share */
-  pl_large_run *runs; /* of the lines longer than PL_LARGE_SHORT, in order */
+  pl_large_run *runs; /* of the lines longer than PL_LARGE_SHORT, in the order of their sources */
   size_t run_count;
   bool any_short; /* whether a short line has an entry */
 } pl_large;

@@ -1,36 +1,37 @@
-/* The CPU's product: compressed rows for each direction, and carry-free sums that the compiler
- * turns into vector instructions. */
+/* The CPU's product: compressed rows for each direction, summed a line at a time. */
 #include "sparse/product.h"
 
 #include <string.h>
 
+#include "base/util.h"
 #include "field/vector.h"
 #include "sparse/large.h"
+#include "sparse/terms.h"
 
-enum { LINES_AT_ONCE = 16, PREFETCH_AHEAD = 16 };
-
-typedef struct {
-  uint32_t source;
-  int32_t value;
-} term;
+enum {
+  LINE_COST = 64, /* finishing a line takes as long as this many terms */
+  CHUNKS_PER_THREAD = 8
+};
 
 typedef struct {
   size_t lines;
   uint64_t *start;
-  term *terms; /* followed by PREFETCH_AHEAD zeros */
+  pl_term *terms; /* followed by PL_TERMS_AHEAD zeros */
   pl_large large;
 } side;
 
 typedef struct {
   side sides[PL_DIRECTIONS];
   const pl_word *values;
+  size_t tile_cols;
+  pl_terms_fn *sum_terms;
 } layout;
 
 /* One product in progress. */
 typedef struct {
   const pl_field *f;
+  const layout *layout;
   const side *side;
-  const pl_word *values;
   pl_block out, in;
   const uint32_t *diagonal;
 } job;
@@ -41,20 +42,21 @@ static void sort_terms(side *s, const pl_strip *strip, bool forward) {
   for (size_t line = 0; line < s->lines; line++) s->start[line + 1] += s->start[line];
   for (size_t k = strip->small.count; k--;)
     s->terms[--s->start[forward ? e[k].row : e[k].col]] =
-        (term){forward ? e[k].col : e[k].row, e[k].value};
+        (pl_term){forward ? e[k].col : e[k].row, e[k].value};
 }
 
 pl_product *pl_sparse_layout_cpu(pl_pool *pool, const pl_field *f, const pl_strip *strip,
                                  size_t width) {
-  (void)width;
   layout *l = pl_alloc(pool, PL_HOST, 1, sizeof *l);
   if (!l) return NULL;
+  l->tile_cols = pl_min(width, PL_TILE_WORDS / f->words);
+  l->sum_terms = pl_terms_kernel(l->tile_cols * f->words);
   l->values = pl_upload(pool, strip->values.items, strip->values.count, pl_field_bytes(f));
   for (pl_direction d = 0; d < PL_DIRECTIONS; d++) {
     side *s = &l->sides[d];
     s->lines = pl_strip_lines(strip, d);
     s->start = pl_alloc(pool, PL_HOST, s->lines + 1, sizeof *s->start);
-    s->terms = pl_alloc(pool, PL_HOST, strip->small.count + PREFETCH_AHEAD, sizeof *s->terms);
+    s->terms = pl_alloc(pool, PL_HOST, strip->small.count + PL_TERMS_AHEAD, sizeof *s->terms);
     if (pl_large_build(&s->large, pool, strip, d)) return NULL;
   }
 #pragma omp parallel for num_threads(PL_DIRECTIONS) if (pool->device->threads > 1)
@@ -64,9 +66,10 @@ pl_product *pl_sparse_layout_cpu(pl_pool *pool, const pl_field *f, const pl_stri
 
 static void dot_large(const job *j, pl_word *out, uint64_t first, uint64_t count, size_t col) {
   const pl_large *large = &j->side->large;
-  pl_acc acc = {0};
+  pl_acc acc;
+  pl_acc_clear(j->f, &acc);
   for (uint64_t k = first; k < first + count; k++)
-    pl_acc_addmul(j->f, &acc, j->values + large->value[k] * j->f->words,
+    pl_acc_addmul(j->f, &acc, j->layout->values + large->value[k] * j->f->words,
                   pl_at(j->in, large->source[k], col));
   pl_acc_reduce(j->f, out, &acc);
 }
@@ -83,55 +86,51 @@ static void sum_long_lines(pl_device *device, const job *j) {
     for (size_t col = 0; col < sums.cols; col++)
       dot_large(j, pl_at(sums, r, col), large->runs[r].first, large->runs[r].count, col);
 
+  for (size_t r = 0; r < sums.rows; r++)
+    memset(pl_at(j->out, large->runs[r].line, 0), 0, pl_block_row_bytes(j->out));
   for (size_t r = 0; r < sums.rows; r++) {
     size_t line = large->runs[r].line;
-    if (large->runs[r].first == large->start[line])
-      memset(pl_at(j->out, line, 0), 0, pl_block_row_bytes(j->out));
     for (size_t col = 0; col < sums.cols; col++)
       pl_field_add(j->f, pl_at(j->out, line, col), pl_at(j->out, line, col), pl_at(sums, r, col));
   }
 }
 
-/* sums = the carry-free sum of a line's small terms.
- *
- * A vector multiplication takes the low halves of 64-bit lanes, as signed numbers. So even and odd
- * limbs are summed apart, each less 2^31, and 2^31 times the coefficients' sum is added back. */
-PL_FIXED_WIDTH void sum_small(size_t n, int64_t *sums, const job *j, size_t line, size_t col) {
-  int64_t even[PL_MAX_WORDS] = {0}, odd[PL_MAX_WORDS] = {0}, total = 0;
-  const pl_word *column = pl_at(j->in, 0, col);
-  const size_t pitch = j->in.cols * n;
-  const term *end = j->side->terms + j->side->start[line + 1];
-  for (const term *t = j->side->terms + j->side->start[line]; t < end; t++) {
-    __builtin_prefetch(column + t[PREFETCH_AHEAD].source * pitch);
-    const pl_word *x = column + t->source * pitch;
-    total += t->value;
-#pragma omp simd
-    for (size_t i = 0; i < n; i++) {
-      pl_word shifted = x[i] ^ UINT64_C(0x8000000080000000);
-      even[i] += (int64_t)(int32_t)shifted * t->value;
-      odd[i] += (int64_t)(int32_t)(shifted >> 32) * t->value;
-    }
-  }
-  for (size_t i = 0; i < n; i++) {
-    sums[2 * i] = even[i] + total * (INT64_C(1) << 31);
-    sums[2 * i + 1] = odd[i] + total * (INT64_C(1) << 31);
+static void finish_element(const job *j, int64_t *sums, size_t line, size_t col) {
+  const uint64_t *start = j->side->large.start + line, large_count = start[1] - start[0];
+  pl_word *out = pl_at(j->out, line, col);
+  if (large_count && large_count <= PL_LARGE_SHORT) dot_large(j, out, *start, large_count, col);
+  for (size_t l = 0; large_count && l < 2 * j->f->words; l++) sums[l] += pl_limb(out, l);
+  pl_field_fold(j->f, out, sums, j->diagonal[line]);
+}
+
+static void multiply_line(const job *j, size_t line) {
+  const uint64_t *start = j->side->start + line;
+  size_t words = j->f->words;
+  for (size_t col = 0; col < j->in.cols;) {
+    pl_tile tile = {pl_at(j->in, 0, col), j->in.cols * words,
+                    pl_min(j->layout->tile_cols, j->in.cols - col) * words};
+    int64_t sums[2 * PL_TILE_WORDS];
+    j->layout->sum_terms(sums, j->side->terms + *start, start[1] - start[0], tile);
+    for (size_t at = 0; at < tile.words; at += words) finish_element(j, sums + 2 * at, line, col++);
   }
 }
 
-#ifdef __x86_64__
-__attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
-#endif
-static void
-multiply_line(const job *j, size_t line) {
-  const uint64_t *start = j->side->large.start + line, large_count = start[1] - start[0];
-  for (size_t col = 0; col < j->out.cols; col++) {
-    pl_word *out = pl_at(j->out, line, col);
-    int64_t sums[PL_MAX_LIMBS];
-    PL_FOR_WIDTH(j->f, sum_small, sums, j, line, col)
-    if (large_count && large_count <= PL_LARGE_SHORT) dot_large(j, out, *start, large_count, col);
-    for (size_t l = 0; large_count && l < 2 * j->f->words; l++) sums[l] += pl_limb(out, l);
-    pl_field_fold(j->f, out, sums, j->diagonal[line]);
+static uint64_t cost_before(const side *s, size_t line) {
+  return s->start[line] + LINE_COST * line;
+}
+
+/* Where a chunk starts, when all are to cost the same. */
+static size_t first_line(const side *s, size_t chunk, size_t chunks) {
+  uint64_t target = cost_before(s, s->lines) * chunk / chunks;
+  size_t low = 0, high = s->lines;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (cost_before(s, middle) < target)
+      low = middle + 1;
+    else
+      high = middle;
   }
+  return low;
 }
 
 void pl_sparse_mul_cpu(pl_device *device, const pl_field *f, pl_product *product,
@@ -139,11 +138,14 @@ void pl_sparse_mul_cpu(pl_device *device, const pl_field *f, pl_product *product
                        const uint32_t *diagonal) {
   if (device->err->status) return;
   const layout *l = (const layout *)product;
-  job j = {f, &l->sides[direction], l->values, out, in, diagonal};
+  job j = {f, l, &l->sides[direction], out, in, diagonal};
   sum_long_lines(device, &j);
 
-  size_t lines = j.side->lines, work = (lines + j.side->start[lines] / 8) * out.cols;
-#pragma omp parallel for num_threads(device->threads) if (work > PL_PARALLEL_WORK) \
-    schedule(dynamic, LINES_AT_ONCE)
-  for (size_t line = 0; line < lines; line++) multiply_line(&j, line);
+  size_t work = cost_before(j.side, j.side->lines) / LINE_COST * out.cols;
+  size_t chunks = work > PL_PARALLEL_WORK ? CHUNKS_PER_THREAD * (size_t)device->threads : 1;
+#pragma omp parallel for num_threads(device->threads) if (chunks > 1) schedule(dynamic)
+  for (size_t c = 0; c < chunks; c++)
+    for (size_t line = first_line(j.side, c, chunks), end = first_line(j.side, c + 1, chunks);
+         line < end; line++)
+      multiply_line(&j, line);
 }

@@ -1,6 +1,8 @@
-// The GPU's product. `gather` sums the small coefficients, `sum_runs` the long lines of large ones,
-// and `finish_lines` adds up each line's sums, applies the diagonal and reduces, once.
+// The GPU's product. The gathers sum the small coefficients and `sum_runs` long lines of large
+// ones, all at once; then `finish_lines` adds up each line's sums, applies the diagonal and
+// reduces, once.
 #include <cub/warp/warp_reduce.cuh>
+#include <optional>
 
 #include "field/element.cuh"
 #include "sparse/gather.cuh"
@@ -21,6 +23,7 @@ struct Side {
 struct Layout {
   Side sides[PL_DIRECTIONS];
   pl_word *values;
+  size_t tile_cols;
 };
 
 // One tile of a product in progress.
@@ -33,8 +36,8 @@ struct Job {
   uint32_t pitch, cols;  // in elements: the block's width, and the tile's
   const uint32_t *diagonal;
 
-  __device__ unsigned long long *tally(uint32_t index, uint32_t col) const {
-    return sums.tallies + (size_t{index} * cols + col) * N;
+  __device__ unsigned long long *tally(uint32_t index, uint32_t col, int limb) const {
+    return sums.tally(index, col * (N / 4) + limb / 4, limb % 4);
   }
 };
 
@@ -49,7 +52,7 @@ __device__ Element<N> dot_large(const Field<N> &field, const Job<N> &job, uint64
   return field.reduce(acc);
 }
 
-// A warp for each run and column.
+// A warp for each run and column; it adds its sum to the line's tally.
 template <int N>
 __global__ void __launch_bounds__(kThreads) sum_runs(Field<N> field, Job<N> job) {
   using Reduce = cub::WarpReduce<Element<N>>;
@@ -62,9 +65,9 @@ __global__ void __launch_bounds__(kThreads) sum_runs(Field<N> field, Job<N> job)
   Element<N> sum = dot_large(field, job, run.first + lane, run.first + run.count, kWarp, col);
   sum = Reduce(storage[threadIdx.x / kWarp]).Reduce(sum, Add<N>{field});
   if (lane) return;
-  unsigned long long *tally = job.tally(job.side.slices.line_tally[run.line], col);
+  uint32_t index = job.side.slices.line_tally[run.line];
   PL_UNROLL
-  for (int l = 0; l < N; l++) atomicAdd(tally + l, sum[l]);
+  for (int l = 0; l < N; l++) atomicAdd(job.tally(index, col, l), sum[l]);
 }
 
 // `first` is the index of the element's first quad.
@@ -94,42 +97,40 @@ __global__ void __launch_bounds__(kThreads) finish_lines(Field<N> field, Job<N> 
   int64_t total[N];
   PL_UNROLL
   for (int l = 0; l < N; l++) total[l] = large[l];
-
-  for (uint32_t band = 0; band < s.bands; band++) {
-    uint32_t piece = s.cell_piece[size_t{band} * s.lines + line];
-    if (piece != kNone) add_piece(total, job.sums, (size_t{piece} * job.cols + col) * (N / 4));
-  }
-  if (uint32_t index = s.line_tally[line]; index != kNone) {
-    unsigned long long *tally = job.tally(index, col);
+#pragma unroll 1
+  for (uint32_t k = s.line_start[line]; k < s.line_start[line + 1]; k++)
+    add_piece(total, job.sums, job.sums.index(s.line_piece[k], col * (N / 4)));
+  if (uint32_t index = s.line_tally[line]; index != PL_NONE) {
     PL_UNROLL
-    for (int l = 0; l < N; l++) total[l] += static_cast<int64_t>(tally[l]), tally[l] = 0;
+    for (int l = 0; l < N; l++) total[l] += static_cast<int64_t>(*job.tally(index, col, l));
+    PL_UNROLL
+    for (int l = 0; l < N; l++) *job.tally(index, col, l) = 0;
   }
   job.out[line * job.pitch + col] = field.fold(total, job.diagonal[line]);
 }
 
-size_t tile_cols(const pl_field *f, size_t width) {
-  return pl_min(width, kTileQuads * sizeof(uint4) / pl_field_bytes(f));
-}
-
 template <int N>
 void multiply_tile(pl_device *device, const Field<N> &field, Job<N> job) {
-  const Side &side = job.side;
+  const Slices &slices = job.side.slices;
   Tile tile = {reinterpret_cast<const uint4 *>(job.in), job.pitch * (N / 4), job.cols * (N / 4)};
-  size_t quads = size_t{side.slices.pieces} * tile.quads;
+  size_t quads = (size_t{slices.slices} * kSlicePieces - slices.first_stored) * tile.quads;
   auto *low =
       static_cast<uint4 *>(pl_device_scratch(device, quads * (sizeof(uint4) + sizeof(int32_t))));
   if (!low) return;
-  job.sums = {low, reinterpret_cast<int32_t *>(low + quads), side.tallies};
-
-  launch(device, sum_runs<N>, side.large.run_count * job.cols * kWarp, field, job);
-  gather(device, side.slices, tile, job.sums);
-  launch(device, side.large.any_short ? finish_lines<N, true> : finish_lines<N, false>,
-         size_t{side.slices.lines} * job.cols, field, job);
-}
-
-template <typename T>
-void move_to_device(pl_pool *pool, T *&array, size_t count) {
-  array = static_cast<T *>(pl_upload(pool, array, count, sizeof(T)));
+  job.sums = {low, reinterpret_cast<int32_t *>(low + quads), job.side.tallies, tile.quads,
+              slices.first_stored};
+  {
+    std::optional<Branch> staged, large;
+    if (slices.staged_slices)
+      gather_staged(staged.emplace(device).device(), slices, tile, job.sums);
+    if (size_t threads = job.side.large.run_count * job.cols * kWarp; threads) {
+      prefer_shared(device, sum_runs<N>, shared_percent(device, slices, tile));
+      launch(large.emplace(device).device(), sum_runs<N>, threads, field, job);
+    }
+    gather_rest(device, slices, tile, job.sums);
+  }
+  launch(device, job.side.large.any_short ? finish_lines<N, true> : finish_lines<N, false>,
+         size_t{slices.lines} * job.cols, field, job);
 }
 
 pl_large upload_large(pl_pool *pool, const pl_strip *strip, pl_direction direction) {
@@ -154,12 +155,13 @@ pl_product *pl_sparse_layout_gpu(pl_pool *pool, const pl_field *f, const pl_stri
                                  size_t width) {
   auto *layout = static_cast<Layout *>(pl_alloc(pool, PL_HOST, 1, sizeof(Layout)));
   if (!layout) return nullptr;
+  layout->tile_cols = pl_min(width, kTileQuads * sizeof(uint4) / pl_field_bytes(f));
   layout->values = static_cast<pl_word *>(
       pl_upload(pool, strip->values.items, strip->values.count, pl_field_bytes(f)));
   for (pl_direction direction : {PL_FORWARD, PL_TRANSPOSED}) {
     Side &side = layout->sides[direction];
     side.large = upload_large(pool, strip, direction);
-    side.slices = build_slices(pool, strip, direction, tile_cols(f, width) * pl_field_bytes(f),
+    side.slices = build_slices(pool, strip, direction, layout->tile_cols * pl_field_bytes(f),
                                side.large.runs, side.large.run_count);
     side.tallies = allocate<unsigned long long>(pool, size_t{side.slices.tallies} * kTileQuads * 4);
   }
@@ -173,7 +175,7 @@ void pl_sparse_mul_gpu(pl_device *device, const pl_field *f, pl_product *product
   const auto *layout = reinterpret_cast<const Layout *>(product);
   with_field(f, [&](auto field) {
     for (size_t col = 0, cols; col < in.cols; col += cols) {
-      cols = tile_cols(f, in.cols - col);
+      cols = pl_min(layout->tile_cols, in.cols - col);
       multiply_tile(device, field,
                     {layout->sides[direction], Sums{}, elements(field, layout->values),
                      elements(field, in.data) + col, elements(field, out.data) + col,

@@ -78,3 +78,16 @@ void pl_reference_dot(const pl_field *f, pl_word *out, pl_block a, size_t a_col,
   pl_field_set_mpz(f, out, sum);
   mpz_clear(sum);
 }
+
+void pl_reference_scale(const pl_field *f, pl_block b, const uint32_t *diagonal) {
+  mpz_t unit, scaled, view;
+  mpz_inits(unit, scaled, NULL);
+  mpz_setbit(unit, 64);
+  mpz_invert(unit, unit, pl_field_view(f, view, f->p));
+  for (size_t i = 0; i < b.rows * b.cols; i++) {
+    mpz_mul(scaled, pl_field_view(f, view, pl_at(b, 0, i)), unit);
+    mpz_mul_ui(scaled, scaled, diagonal[i / b.cols]);
+    pl_field_set_mpz(f, pl_at(b, 0, i), scaled);
+  }
+  mpz_clears(unit, scaled, NULL);
+}

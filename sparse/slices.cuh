@@ -1,15 +1,12 @@
-// The GPU's layout of a strip's small coefficients, for one direction: banded, sliced ELL.
+// The GPU's layout of a strip's small coefficients, for one direction: sliced ELL over the cells of
+// plan.h.
 //
-//   band   A range of sources that fits in L2. Bands are multiplied one after another.
-//   cell   The entries of one line in one band.
 //   piece  A cell, or part of a long one: the work of a few adjacent threads.
-//   slice  32 pieces of like length, padded with zeros to the longest and interleaved by 16 bytes.
+//   slice  32 pieces of like length from one band, padded with zeros to the longest and interleaved
+//          a step at a time.
 //
-// An entry is one word, with the source's offset in its band below the coefficient. Coefficients
-// too wide for that make up an extra band, whose entries are two words: source, coefficient.
-//
-// A piece that is a whole cell stores its sum, which the line finds through `cell_piece`. The
-// pieces of a longer cell add theirs atomically to a tally that the line owns.
+// A piece that is a whole cell stores its sum, which its line then looks up. Pieces of long cells,
+// and of lines that have many staged cells, add theirs atomically to a tally that the line owns.
 #ifndef PL_SPARSE_SLICES_CUH
 #define PL_SPARSE_SLICES_CUH
 
@@ -17,27 +14,36 @@
 
 extern "C" {
 #include "sparse/large.h"
+#include "sparse/plan.h"
 }
 
 namespace pl {
 
-constexpr uint32_t kNone = UINT32_MAX;
 constexpr unsigned kSlicePieces = 32;
-constexpr unsigned kStepWords = 4;  // a thread reads this many at a time
 
-struct alignas(8) Piece {
-  uint32_t first_source;  // of its band; kNone in the wide band
-  uint32_t tally;         // kNone for a whole cell
+struct alignas(16) Slice {
+  uint64_t first_step;
+  uint32_t steps;
+  uint32_t first_source;  // of its band; PL_NONE in the wide region
 };
 
 struct Slices {
-  uint32_t lines, bands, offset_bits;
-  uint32_t pieces, tallies;  // `pieces` fills whole slices
-  uint4 *steps;              // [step][piece in the slice]
-  uint64_t *first_step;      // of each slice, and the end of the last
-  Piece *piece;
-  uint32_t *cell_piece;  // [band][line]; kNone for an empty or a long cell
-  uint32_t *line_tally;  // kNone for a line that needs none
+  uint4 *steps;  // [step][piece in the slice]
+  Slice *slice;
+  uint32_t slices, offset_bits, warm_sources;
+  uint32_t first_stored;  // no piece before this one stores its sum
+  uint32_t *piece_tally;  // PL_NONE for a piece that stores its sum
+
+  // The staged slices come first.
+  uint32_t staged_slices, staged_sources, band_sources, shares;
+  uint32_t *source_at;    // as in the plan
+  uint32_t *share_start;  // each multiprocessor's first slice, and the end of the last
+  uint32_t *band_end;     // the slice after each band's last
+
+  // What a line adds up.
+  uint32_t lines, tallies;
+  uint32_t *line_start, *line_piece;  // its stored sums, in compressed rows
+  uint32_t *line_tally;               // PL_NONE for a line that needs none
 };
 
 // `source_bytes` are gathered for each entry. Lines with one of the `runs` (in device memory) get
@@ -48,6 +54,12 @@ Slices build_slices(pl_pool *pool, const pl_strip *strip, pl_direction direction
 template <typename T>
 T *allocate(pl_pool *pool, size_t count) {
   return static_cast<T *>(pl_alloc(pool, PL_DEVICE, count, sizeof(T)));
+}
+
+// Points `array` at a copy of itself on the device. A null array stays null.
+template <typename T>
+void move_to_device(pl_pool *pool, T *&array, size_t count) {
+  if (array) array = static_cast<T *>(pl_upload(pool, array, count, sizeof(T)));
 }
 
 }  // namespace pl

@@ -7,14 +7,13 @@
 typedef struct {
   pl_strip *strip;
   const pl_field *f;
-  pl_error *err;
+  pl_device *host;
   size_t first_row;
-  uint32_t *row_spent, *col_spent; /* of PL_SMALL_BUDGET */
 } loader;
 
 static void keep_large(const loader *in, uint32_t row, uint32_t col, const pl_word *value) {
-  pl_position *position = pl_list_push(&in->strip->large, sizeof *position, in->err);
-  pl_word *slot = pl_list_push(&in->strip->values, pl_field_bytes(in->f), in->err);
+  pl_position *position = pl_list_push(&in->strip->large, sizeof *position, in->host);
+  pl_word *slot = pl_list_push(&in->strip->values, pl_field_bytes(in->f), in->host);
   if (!position || !slot) return;
   *position = (pl_position){row, col};
   pl_field_to_montgomery(in->f, slot, value);
@@ -23,16 +22,18 @@ static void keep_large(const loader *in, uint32_t row, uint32_t col, const pl_wo
 /* An entry that would overdraw its row's or its column's budget joins the large class. */
 static inline void keep_small(const loader *in, uint32_t row, uint32_t col, int32_t value) {
   uint32_t size = (uint32_t)labs(value);
-  if (in->row_spent[row] + size > PL_SMALL_BUDGET || in->col_spent[col] + size > PL_SMALL_BUDGET) {
+  pl_weight *of_row = &in->strip->weight[PL_FORWARD][row],
+            *of_col = &in->strip->weight[PL_TRANSPOSED][col];
+  if (of_row->size + size > PL_SMALL_BUDGET || of_col->size + size > PL_SMALL_BUDGET) {
     pl_word element[PL_MAX_WORDS];
     pl_field_set_int(in->f, element, value);
     keep_large(in, row, col, element);
     return;
   }
-  in->row_spent[row] += size;
-  in->col_spent[col] += size;
+  *of_row = (pl_weight){of_row->entries + 1, of_row->size + size};
+  *of_col = (pl_weight){of_col->entries + 1, of_col->size + size};
   if (size > in->strip->largest_small) in->strip->largest_small = size;
-  pl_entry *entry = pl_list_push(&in->strip->small, sizeof *entry, in->err);
+  pl_entry *entry = pl_list_push(&in->strip->small, sizeof *entry, in->host);
   if (entry) *entry = (pl_entry){row, col, value};
 }
 
@@ -68,17 +69,16 @@ static void take_large(void *self, uint32_t matrix_row, uint32_t col, mpz_srcptr
 
 pl_status pl_strip_load(pl_strip *strip, pl_device *host, const pl_field *f, const pl_matrix *m,
                         size_t first_row, size_t rows) {
-  *strip = (pl_strip){.rows = rows, .cols = pl_matrix_cols(m)};
-  pl_pool pool = {.device = host};
-  loader in = {strip, f, host->err, first_row, NULL, NULL};
-  in.row_spent = pl_alloc(&pool, PL_HOST, strip->rows, sizeof *in.row_spent);
-  in.col_spent = pl_alloc(&pool, PL_HOST, strip->cols, sizeof *in.col_spent);
+  *strip = (pl_strip){.rows = rows, .cols = pl_matrix_cols(m), .pool = {.device = host}};
+  for (pl_direction d = 0; d < PL_DIRECTIONS; d++)
+    strip->weight[d] = pl_alloc(&strip->pool, PL_HOST, pl_strip_lines(strip, d), sizeof(pl_weight));
+  loader in = {strip, f, host, first_row};
   strip->matrix_nonzeros = pl_matrix_scan(m, (pl_sink){take_small, take_large, &in}, host->err);
-  pl_pool_release(&pool);
   return host->err->status;
 }
 
 void pl_strip_free(pl_strip *strip) {
+  pl_pool_release(&strip->pool);
   free(strip->small.items);
   free(strip->large.items);
   free(strip->values.items);

@@ -9,7 +9,7 @@ bool check_scale(trial *t) {
   t->backend->scale(t->pool.device, &t->field, in, in,
                     pl_upload(&t->pool, diagonal, in.rows, sizeof *diagonal));
   if (trial_failed(t)) return false;
-  trial_scale(t, expected, diagonal);
+  pl_reference_scale(&t->field, expected, diagonal);
   return trial_equal(t, in, expected);
 }
 

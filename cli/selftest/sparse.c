@@ -1,4 +1,5 @@
 /* The sparse products against GMP, on a matrix that takes every path through the layouts. */
+#include "base/util.h"
 #include "cli/selftest/trial.h"
 #include "sparse/large.h"
 #include "sparse/reference.h"
@@ -70,26 +71,40 @@ static bool check_width(trial *t, pl_product *product, pl_direction direction, p
     return false;
   for (size_t i = 0; i < lines * width; i++)
     pl_field_negate(f, pl_at(expected, 0, i), pl_at(expected, 0, i));
-  trial_scale(t, expected, diagonal);
+  pl_reference_scale(&t->field, expected, diagonal);
   return trial_equal(t, out, expected);
 }
 
-static bool check_product(trial *t, pl_direction direction) {
+/* Lays the strip out for a tiny GPU, which cuts it as a real one would cut a huge matrix. With room
+ * for no sources in shared memory, it stages nothing; for a few, the heaviest sources; for many,
+ * the heaviest lines. */
+static pl_product *lay_out(trial *t, const pl_strip *strip, size_t width, size_t room) {
   pl_device *device = t->pool.device;
+  const pl_device real = *device;
+  size_t source_bytes = width * pl_field_bytes(&t->field);
+  device->cache_bytes = 2 * (ROWS / BANDS + 1) * source_bytes;
+  if (room) device->shared_bytes = 3 * room * source_bytes / 2, device->multiprocessors = 3;
+  pl_product *product = t->backend->layout(&t->pool, &t->field, strip, width);
+  device->cache_bytes = real.cache_bytes;
+  device->shared_bytes = real.shared_bytes;
+  device->multiprocessors = real.multiprocessors;
+  return product;
+}
+
+static bool check_product(trial *t, pl_direction direction) {
   recipe r = {t, pl_stream_next(&t->random)};
   pl_matrix m = {.sparse = {.scan = scan, .rows = ROWS, .cols = COLS, .data = &r}};
   pl_strip strip;
-  pl_strip_load(&strip, &t->context->host, &t->field, &m, 0, ROWS);
-
-  size_t cache_bytes = device->cache_bytes; /* a cache this small makes the layout cut bands */
-  device->cache_bytes = 2 * (ROWS / BANDS + 1) * pl_field_bytes(&t->field);
-  pl_product *product = t->backend->layout(&t->pool, &t->field, &strip, 1);
-  device->cache_bytes = cache_bytes;
-  pl_strip_free(&strip);
-
+  bool good = !pl_strip_load(&strip, &t->context->host, &t->field, &m, 0, ROWS);
   m.transposed = direction == PL_TRANSPOSED;
-  return product && check_width(t, product, direction, m, 1) &&
-         check_width(t, product, direction, m, t->field.words > 2 ? 5 : 11);
+  const size_t rooms[] = {0, 9, 34};
+  for (size_t i = 0; good && i < PL_LENGTH(rooms); i++) {
+    size_t width = i == 1 ? 1 : PL_MAX_WORDS / t->field.words; /* up to a cache line */
+    pl_product *product = lay_out(t, &strip, width, rooms[i]);
+    good = product && check_width(t, product, direction, m, width + i);
+  }
+  pl_strip_free(&strip);
+  return good;
 }
 
 bool check_forward(trial *t) { return check_product(t, PL_FORWARD); }

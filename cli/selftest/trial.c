@@ -59,20 +59,6 @@ uint32_t *trial_diagonal(trial *t, size_t count) {
   return diagonal;
 }
 
-void trial_scale(const trial *t, pl_block b, const uint32_t *diagonal) {
-  const pl_field *f = &t->field;
-  mpz_t unit, product, view;
-  mpz_inits(unit, product, NULL);
-  mpz_setbit(unit, 64);
-  mpz_invert(unit, unit, pl_field_view(f, view, f->p));
-  for (size_t i = 0; i < b.rows * b.cols; i++) {
-    mpz_mul(product, pl_field_view(f, view, pl_at(b, 0, i)), unit);
-    mpz_mul_ui(product, product, diagonal[i / b.cols]);
-    pl_field_set_mpz(f, pl_at(b, 0, i), product);
-  }
-  mpz_clears(unit, product, NULL);
-}
-
 bool trial_equal(trial *t, pl_block on_device, pl_block expected) {
   pl_block found = pl_block_clone(&t->pool, PL_HOST, on_device);
   return !pl_device_wait(t->pool.device) &&

@@ -37,9 +37,6 @@ pl_block trial_block(trial *t, size_t rows, size_t cols);
 /* A host array with the extremes 1 and min(p, 2^32) − 1 among its entries. */
 uint32_t *trial_diagonal(trial *t, size_t count);
 
-/* b = diagonal·b on the host, by GMP. */
-void trial_scale(const trial *t, pl_block b, const uint32_t *diagonal);
-
 static inline pl_block trial_upload(trial *t, pl_block b) {
   return pl_block_clone(&t->pool, PL_DEVICE, b);
 }
