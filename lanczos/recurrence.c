@@ -13,6 +13,7 @@ typedef struct {
 
   /* On the device. */
   pl_window window;
+  pl_block last_v; /* where the window keeps the block that X is still owed */
   pl_block x, extra, sums;
   pl_coefficients coefficients;
 } run;
@@ -23,10 +24,17 @@ static void gram(run *r, size_t first_row, pl_block left, pl_block right, bool s
                             (pl_gram){.left = left, .right = right, .symmetric = symmetric});
 }
 
-/* Brings the Gram matrices to the host and sums them over the ranks: an iteration's one wait. */
+/* Brings the Gram matrices to the host and sums them over the ranks: an iteration's one wait.
+ * X's update was put off until now, to keep the device busy while the host plans the next step. */
 static pl_status reduce(run *r) {
-  pl_block_copy(&r->context->device, r->step.sums, r->sums);
-  pl_device_wait(&r->context->device);
+  pl_device *device = &r->context->device;
+  pl_block_copy(device, r->step.sums, r->sums);
+  pl_device_mark(device);
+  if (r->last_v.data)
+    r->context->backend->update(
+        device, r->op->f, r->x,
+        (pl_update){.left = r->last_v, .right = r->coefficients.gain, .accumulate = true});
+  pl_device_wait_for_mark(device);
   return pl_grid_sum(&r->context->grid, r->op->f, r->step.sums, &r->context->stop, r->slots);
 }
 
@@ -61,9 +69,7 @@ static pl_status multiply(run *r) {
 static void advance(run *r) {
   pl_device *device = &r->context->device;
   pl_block_copy(device, r->coefficients.all, r->step.coefficients.all);
-  r->context->backend->update(
-      device, r->op->f, r->x,
-      (pl_update){.left = r->window.v, .right = r->coefficients.gain, .accumulate = true});
+  r->last_v = r->window.v;
   pl_step_advance(&r->step, device, &r->window, &r->coefficients);
 }
 
@@ -91,9 +97,7 @@ static pl_status iterate(run *r) {
     if (!rank) break;
     if (s->dimensions + rank > s->dimension_bound)
       return pl_fail(&context->err, PL_WRONG, "the recurrence ran past the size of the matrix");
-    if (context->stop)
-      return pl_fail(&context->err, PL_STOPPED, "stopped after %" PRIu64 " iteration%s",
-                     s->iterations, pl_plural(s->iterations));
+    if (context->stop) break;
     advance(r);
     double now = pl_now();
     account(r, now - before);
@@ -110,6 +114,10 @@ pl_status pl_recurrence_run(const pl_operator *op, pl_block x, pl_block first, s
   if (!start(&r, &pool, first, lead, extra) && !iterate(&r)) {
     pl_block_copy(&context->device, x, r.x);
     pl_device_wait(&context->device);
+    uint64_t done = context->statistics.iterations;
+    if (r.step.rank)
+      pl_fail(&context->err, PL_STOPPED, "stopped after %" PRIu64 " iteration%s", done,
+              pl_plural(done));
   }
   pl_pool_release(&pool);
   return pl_grid_agree(&context->grid);
