@@ -46,6 +46,14 @@ double bench_time(bench *b, void (*work)(void *), void *argument) {
   return seconds[SAMPLES / 2];
 }
 
+/* bwc's stated rate is for nfs-1m at 512 bits, and is taken to go inversely with the width. */
+void bench_rate_products(bench_result *result, double products, const pl_field *f) {
+  const double bwc_rate = 0.81e9, gathers = products * (double)pl_field_bytes(f) / 64;
+  snprintf(result->baseline, sizeof result->baseline, "bwc's stated product rate on 16 cores");
+  result->baseline_seconds = gathers / bwc_rate;
+  result->floor_seconds = gathers / BENCH_GATHER_CEILING;
+}
+
 static void print_result(const bench *b, const bench_result *r) {
   char share[16] = "-";
   if (r->floor_seconds > 0 && b->context->device.is_gpu)
@@ -59,7 +67,8 @@ static void print_result(const bench *b, const bench_result *r) {
 void bench_record(bench *b, const bench_result *result, bool correct) {
   pl_error *err = &b->context->err;
   if (!correct) pl_fail(err, PL_WRONG, "%s: the result differs from GMP's", result->name);
-  bench_result *kept = err->status ? NULL : pl_list_push(&b->results, sizeof *kept, err);
+  bench_result *kept =
+      err->status ? NULL : pl_list_push(&b->results, sizeof *kept, &b->context->host);
   if (!kept) return;
   *kept = *result;
   if (b->results.count == 1)

@@ -34,6 +34,9 @@ bool bench_wanted(const bench *b, const char *name);
 /* The median time of `work`, which queues work on the context's device, after a warm-up. */
 double bench_time(bench *b, void (*work)(void *), void *argument);
 
+/* Sets the baseline and the floor for that many products of a nonzero with an element. */
+void bench_rate_products(bench_result *result, double products, const pl_field *f);
+
 /* Prints the result and keeps it for the report; or, if its check failed, records PL_WRONG. */
 void bench_record(bench *b, const bench_result *result, bool correct);
 

@@ -20,7 +20,9 @@ enum {
 
 static bool is_small(const pl_field *f) { return f->bits <= SMALL_PRIME_BITS; }
 
-static size_t first_width(const pl_context *context, const pl_field *f) {
+size_t pl_first_width(const pl_system *system) {
+  const pl_context *context = system->context;
+  const pl_field *f = &system->field;
   if (context->options.block) return context->options.block;
   size_t k = context->grid.k;
   size_t each = context->device.is_gpu ? pl_max(GATHER_BYTES / pl_field_bytes(f), 1) : 1;
@@ -28,7 +30,7 @@ static size_t first_width(const pl_context *context, const pl_field *f) {
   return k * pl_min(each, PL_MAX_BLOCK / k);
 }
 
-static pl_status load(pl_system *system, pl_pool *pool, pl_resident *resident, size_t width) {
+pl_status pl_load(pl_system *system, pl_pool *pool, pl_resident *resident, size_t width) {
   pl_context *context = system->context;
   double start = pl_now();
   pl_strip strip;
@@ -101,11 +103,11 @@ static pl_status prepare_retry(const pl_system *system) {
 pl_status pl_attempts_run(pl_system *system, pl_attempt_fn *attempt, const void *problem,
                           pl_vectors **answer) {
   pl_context *context = system->context;
-  size_t width = first_width(context, &system->field);
+  size_t width = pl_first_width(system);
   reset_statistics(system, width);
   pl_pool pool = {.device = &context->device};
   pl_resident strip = {0};
-  if (!load(system, &pool, &strip, width)) {
+  if (!pl_load(system, &pool, &strip, width)) {
     describe(system);
     while (try_once(system, strip, attempt, problem, answer) == PL_WRONG &&
            !prepare_retry(system)) {

@@ -4,6 +4,12 @@
 
 #include "lanczos/operator.h"
 
+/* The block width of the first attempt: the option's, or the one that should be fastest. */
+size_t pl_first_width(const pl_system *system);
+
+/* Collective. Puts this rank's strip on the pool's device, laid out for blocks of that width. */
+pl_status pl_load(pl_system *system, pl_pool *pool, pl_resident *resident, size_t width);
+
 /* One try, which ends with an agreed status: PL_WRONG, with the reason, asks for another. `pool` is
  * on the host, and is released afterwards. */
 typedef pl_status pl_attempt_fn(const pl_operator *op, pl_pool *pool, const void *problem,

@@ -16,7 +16,7 @@ static const double COLUMN_SHIFT = 9, COLUMN_POWER = 0.05;
 pl_status pl_model_init(pl_model *model, pl_pool *pool, const pl_field *f, size_t rows,
                         size_t mean_weight, uint64_t seed) {
   size_t cols = rows - PL_MODEL_DENSE;
-  *model = (pl_model){.f = f, .rows = rows, .cols = cols, .mean_weight = mean_weight, .seed = seed};
+  *model = (pl_model){.f = f, .shape = {rows, mean_weight, seed}, .rows = rows, .cols = cols};
   model->kernel = pl_block_alloc(pool, PL_HOST, f, rows, 1);
   model->dense = pl_block_alloc(pool, PL_HOST, f, 1, PL_MODEL_DENSE);
   model->entries = pl_alloc(pool, PL_HOST, cols / 2, sizeof *model->entries);
@@ -28,11 +28,11 @@ pl_status pl_model_init(pl_model *model, pl_pool *pool, const pl_field *f, size_
 }
 
 /* The sum of three uniform numbers has a deviation of 1/2, so the weight's is 40% of its mean. */
-static size_t draw_weight(const pl_model *model, pl_stream *random) {
+static size_t draw_weight(pl_model_shape shape, pl_stream *random) {
   double bell = -1.5;
   for (int i = 0; i < 3; i++) bell += pl_stream_unit(random);
-  double weight = round((double)model->mean_weight * (1 + 0.8 * bell));
-  return pl_min((size_t)fmax(weight, LEAST_WEIGHT), model->cols / 2);
+  double weight = round((double)shape.mean_weight * (1 + 0.8 * bell));
+  return pl_min((size_t)fmax(weight, LEAST_WEIGHT), (shape.rows - PL_MODEL_DENSE) / 2);
 }
 
 /* A geometric size: nearly always 1, except in the first few dozen columns. */
@@ -43,27 +43,40 @@ static int32_t draw_value(size_t col, pl_stream *random) {
   return pl_stream_next(random) & 1 ? size : -size;
 }
 
+static pl_stream row_stream(pl_model_shape shape, size_t row) {
+  return (pl_stream){.key = pl_random(pl_random(shape.seed, KEY_SPARSE), row)};
+}
+
+size_t pl_model_row_weight(pl_model_shape shape, size_t row) {
+  pl_stream random = row_stream(shape, row);
+  return draw_weight(shape, &random);
+}
+
 /* The diagonal comes first, so that no column is empty. */
-static void draw_sparse(pl_model *model, size_t row) {
-  pl_stream random = {.key = pl_random(pl_random(model->seed, KEY_SPARSE), row)};
+size_t pl_model_sparse_row(pl_model_shape shape, pl_entry *out, bool *taken, size_t row) {
+  pl_stream random = row_stream(shape, row);
+  size_t cols = shape.rows - PL_MODEL_DENSE, col = row % cols, weight = draw_weight(shape, &random);
   double low = pow(COLUMN_SHIFT, COLUMN_POWER);
-  double span = pow(COLUMN_SHIFT + (double)model->cols, COLUMN_POWER) - low;
-  size_t col = row % model->cols;
-  model->weight = draw_weight(model, &random);
-  for (size_t k = 0; k < model->weight; k++) {
-    while (col >= model->cols || model->taken[col])
+  double span = pow(COLUMN_SHIFT + (double)cols, COLUMN_POWER) - low;
+  for (size_t k = 0; k < weight; k++) {
+    while (col >= cols || taken[col])
       col = (size_t)fdim(pow(low + span * pl_stream_unit(&random), 1 / COLUMN_POWER), COLUMN_SHIFT);
-    model->taken[col] = true;
-    model->entries[k] = (pl_entry){(uint32_t)row, (uint32_t)col, draw_value(col, &random)};
+    taken[col] = true;
+    out[k] = (pl_entry){(uint32_t)row, (uint32_t)col, draw_value(col, &random)};
   }
-  for (size_t k = 0; k < model->weight; k++) model->taken[model->entries[k].col] = false;
+  for (size_t k = 0; k < weight; k++) taken[out[k].col] = false;
+  return weight;
+}
+
+static void draw_sparse(pl_model *model, size_t row) {
+  model->weight = pl_model_sparse_row(model->shape, model->entries, model->taken, row);
 }
 
 /* The last dense value cancels the rest of the row's product with the planted vector. */
-void pl_model_draw_row(pl_model *model, size_t row) {
+static void draw_row(pl_model *model, size_t row) {
   const pl_field *f = model->f;
   draw_sparse(model, row);
-  pl_block_random(f, model->dense, row, pl_random(model->seed, KEY_DENSE));
+  pl_block_random(f, model->dense, row, pl_random(model->shape.seed, KEY_DENSE));
 
   mpz_t sum, value, x, s;
   mpz_inits(sum, value, NULL);
@@ -90,7 +103,7 @@ static void scan_sparse(const pl_source *source, pl_emitter *out) {
 static void scan_dense(const pl_source *source, pl_emitter *out) {
   pl_model *model = source->data;
   for (size_t row = 0; row < model->rows && !out->err->status; row++) {
-    pl_model_draw_row(model, row);
+    draw_row(model, row);
     mpz_t view;
     for (size_t j = 0; j < PL_MODEL_DENSE; j++)
       pl_emit_mpz(out, row, j, pl_field_view(model->f, view, pl_at(model->dense, 0, j)));
@@ -124,7 +137,7 @@ void pl_model_write(pl_model *model, FILE *sparse, FILE *dense) {
   gmp_fprintf(dense, "%zu %d %Zd\n", model->rows, PL_MODEL_DENSE,
               pl_field_view(model->f, view, model->f->p));
   for (size_t row = 0; row < model->rows && !ferror(sparse) && !ferror(dense); row++) {
-    pl_model_draw_row(model, row);
+    draw_row(model, row);
     uint32_t weight = (uint32_t)model->weight;
     fwrite(&weight, sizeof weight, 1, sparse);
     for (size_t k = 0; k < weight; k++) {
