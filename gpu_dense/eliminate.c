@@ -4,7 +4,6 @@
 
 #include "base/util.h"
 #include "field/integer.h"
-#include "field/vector.h"
 
 static size_t leading_column(const pl_field *f, pl_block a, size_t row) {
   size_t col = 0;
@@ -50,49 +49,5 @@ size_t pl_dense_independent_columns(pl_device *host, const pl_field *f, bool *in
     independent[col] = true;
     pivot[rank++] = col;
   }
-  return rank;
-}
-
-/* Turns [T | I] into [I | T⁻¹]; false if T is singular. */
-static bool gauss_jordan(const pl_device *host, const pl_field *f, pl_block a) {
-  for (size_t k = 0; k < a.rows; k++) {
-    size_t donor = k + pl_block_first_nonzero(f, pl_block_rows(a, k, a.rows - k), k);
-    if (donor == a.rows) return false;
-    for (size_t j = k; donor != k && j < a.cols; j++)
-      pl_field_add(f, pl_at(a, k, j), pl_at(a, k, j), pl_at(a, donor, j));
-    normalise(f, a, k, k);
-#pragma omp parallel for num_threads(host->threads) if (a.rows * a.rows > PL_PARALLEL_WORK)
-    for (size_t i = 0; i < a.rows; i++)
-      if (i != k) eliminate(f, a, i, k, k);
-  }
-  return true;
-}
-
-/* Inverts t with the identity in place of its unselected rows and columns. */
-static bool invert_selected(pl_device *host, const pl_field *f, pl_block out, const bool *selected,
-                            pl_block t) {
-  size_t n = t.rows;
-  pl_block a = {.rows = n, .cols = 2 * n, .words = t.words};
-  a.data = pl_device_scratch(host, pl_block_bytes(a));
-  if (!a.data) return false;
-  memset(a.data, 0, pl_block_bytes(a));
-  for (size_t i = 0; i < n; i++) {
-    for (size_t j = 0; j < n; j++)
-      if (selected[i] && selected[j]) pl_field_copy(f, pl_at(a, i, j), pl_at(t, i, j));
-    *pl_at(a, i, selected[i] ? n + i : i) = 1;
-  }
-  if (!gauss_jordan(host, f, a)) return false;
-  pl_block_copy_cols(host, out, 0, a, n, n);
-  return true;
-}
-
-/* In a symmetric matrix, the rows and columns of a basis of the columns form an invertible block.
- */
-size_t pl_dense_invert_symmetric(pl_device *host, const pl_field *f, pl_block out, bool *selected,
-                                 pl_block t) {
-  for (size_t i = 0; i < t.cols; i++) selected[i] = true;
-  if (invert_selected(host, f, out, selected, t)) return t.cols;
-  size_t rank = pl_dense_independent_columns(host, f, selected, t);
-  invert_selected(host, f, out, selected, t);
   return rank;
 }

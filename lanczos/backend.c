@@ -8,6 +8,7 @@ static const pl_backend backends[] = {
         .sum = pl_vector_sum_cpu,
         .update = pl_dense_update_cpu,
         .gram = pl_dense_gram_cpu,
+        .lu = &pl_lu_cpu,
     },
 #if PL_CUDA
     {
@@ -17,6 +18,7 @@ static const pl_backend backends[] = {
         .sum = pl_vector_sum_gpu,
         .update = pl_dense_update_gpu,
         .gram = pl_dense_gram_gpu,
+        .lu = &pl_lu_gpu,
     },
 #endif
 };

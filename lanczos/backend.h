@@ -4,6 +4,7 @@
 
 #include "field/vector.h"
 #include "gpu_dense/dense.h"
+#include "gpu_dense/lu.h"
 #include "sparse/product.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
   pl_sum_fn *sum;
   pl_update_fn *update;
   pl_gram_fn *gram;
+  const pl_lu_kernels *lu;
 } pl_backend;
 
 const pl_backend *pl_backend_of(const pl_device *device);

@@ -1,4 +1,4 @@
-/* The w × w algebra of one iteration of block Lanczos, on the host and alike on every rank.
+/* The w × w algebra of one iteration of block Lanczos, alike on every rank.
  *
  * This is Montgomery's recurrence (EUROCRYPT '95) in the form of Thomé ("A modified block Lanczos
  * algorithm with fewer vectors", 2016), with the signs of odd characteristic. Given T = VᵀBV and
@@ -11,7 +11,10 @@
  *
  * P·(1 − d) is Montgomery's third term: an unselected column keeps what it owes to older blocks,
  * for as long as it stays unselected. P is held as a product Q·F. While d = 1, that makes P′ free:
- * Q′ = V and F′ = W. */
+ * Q′ = V and F′ = W.
+ *
+ * The matrices live on the host. For a wide block, the inverse and the products visit the device.
+ */
 #ifndef PL_LANCZOS_STEP_H
 #define PL_LANCZOS_STEP_H
 
@@ -31,8 +34,17 @@ typedef struct {
   pl_block gain;  /* X′ = X + V·gain */
 } pl_coefficients;
 
+/* The device's copies of the operands. */
+typedef struct {
+  pl_block left, right, out;
+  pl_window lead;
+  pl_coefficients coefficients;
+} pl_step_stage;
+
 typedef struct {
   pl_device *host;
+  pl_device *algebra; /* what inverts and multiplies: the host, or the pool's device */
+  int host_threads;   /* in a plan */
   const pl_field *f;
   size_t width, rank;
   bool selected[PL_MAX_BLOCK], ever_selected[PL_MAX_BLOCK];
@@ -46,7 +58,12 @@ typedef struct {
   pl_window lead;
 
   pl_block inverse, factor, work, v_r; /* W, F, scratch, and VᵀR */
+  pl_lu lu;
+  pl_step_stage stage; /* unless the algebra is on the host */
 } pl_step;
+
+/* Whether the device's speed outweighs the trips to it. */
+bool pl_step_is_wide(const pl_field *f, size_t width);
 
 pl_window pl_window_alloc(pl_pool *pool, pl_memory where, const pl_field *f, size_t rows,
                           size_t width);
@@ -59,7 +76,9 @@ void pl_step_init(pl_step *step, pl_pool *pool, pl_device *host, const pl_field 
                   size_t lead, size_t extra);
 
 /* Selects the columns and works out the coefficients. Returns the rank of T; 0 ends the run.
- * It cannot fail. */
+ *
+ * The rank is right even if the device fails, so that all ranks still take the same way out of
+ * their loop. The coefficients are then void, and the error travels in the next sum. */
 size_t pl_step_plan(pl_step *step);
 
 /* Moves a window on, given a copy of the planned coefficients on its device. */

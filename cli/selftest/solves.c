@@ -2,6 +2,7 @@
  * The prime is large, so a solve that needs a second attempt has met a fault. */
 #include "base/util.h"
 #include "cli/selftest/trial.h"
+#include "lanczos/step.h"
 #include "sparse/model.h"
 #include "sparse/reference.h"
 
@@ -54,9 +55,12 @@ bool check_kernel(trial *t) {
   return conclude(t, &p, good);
 }
 
+/* The block is wide enough for the device's LU. */
 bool check_left_kernel(trial *t) {
   problem p;
-  if (!pose(t, &p, 9, true)) return false;
+  size_t each = 9;
+  while (!pl_step_is_wide(&t->field, each)) each += 2;
+  if (!pose(t, &p, each, true)) return false;
   bool good = !pl_kernel(&p.system, &p.x, 2) && pl_vectors_count(p.x) == 1 &&
               !pl_verify(&p.system, p.x, NULL);
   return conclude(t, &p, good);
