@@ -1,9 +1,10 @@
 /* The selftest's checks can fail: each is shown a back end that gets one bit wrong. */
 #include "cli/selftest/trial.h"
+#include "gpu_dense/lu_kernels.h"
 #include "tests/support/support.h"
 
 static void spoil(pl_block out) {
-  if (out.rows) *pl_at(out, out.rows - 1, out.cols - 1) ^= 1;
+  if (out.rows && out.cols) *pl_at(out, out.rows - 1, out.cols - 1) ^= 1;
 }
 
 static void bad_scale(pl_device *d, const pl_field *f, pl_block out, pl_block in,
@@ -25,6 +26,16 @@ static void bad_update(pl_device *d, const pl_field *f, pl_block out, pl_update 
 static void bad_gram(pl_device *d, const pl_field *f, pl_block out, pl_gram gram) {
   pl_dense_gram_cpu(d, f, out, gram);
   spoil(out);
+}
+
+static void bad_finish(const pl_lu *lu) {
+  pl_lu_cpu.finish(lu);
+  spoil(lu->factors);
+}
+
+static void bad_substitute(const pl_lu *lu, pl_block x, pl_block b) {
+  pl_lu_cpu.substitute(lu, x, b);
+  spoil(x);
 }
 
 static void bad_mul(pl_device *d, const pl_field *f, pl_product *product, pl_direction direction,
@@ -51,9 +62,11 @@ TEST(every_kernel_check_notices_one_wrong_bit) {
   pl_backend bad = *good;
   bad.scale = bad_scale, bad.sum = bad_sum, bad.update = bad_update, bad.gram = bad_gram,
   bad.mul = bad_mul;
+  bad.lu = &(pl_lu_kernels){pl_lu_cpu.eliminate, bad_finish, bad_substitute};
   check_fn *const checks[] = {check_scale,           check_sum,        check_update_naive,
                               check_update_winograd, check_gram_naive, check_gram_winograd,
-                              check_forward,         check_transposed};
+                              check_forward,         check_transposed, check_lu,
+                              check_lu_inverse,      check_lu_solve};
   for (size_t i = 0; i < PL_LENGTH(checks); i++) {
     assert_true(passes(checks[i], good));
     assert_false(passes(checks[i], &bad));
