@@ -7,18 +7,17 @@
 pl_status pl_lu_init(pl_lu *lu, pl_pool *pool, pl_device *device, const pl_lu_kernels *kernels,
                      const pl_field *f, size_t rows, size_t cols) {
   pl_memory own = device->is_gpu ? PL_DEVICE : PL_HOST;
-  pl_memory pinned = device->is_gpu ? PL_PINNED : PL_HOST;
   size_t square = rows == cols ? rows : 0;
   *lu = (pl_lu){.device = device, .kernels = kernels, .f = f, .one = {1}};
   pl_field_to_montgomery(f, lu->one, lu->one);
   lu->factors = pl_block_alloc(pool, own, f, rows, cols);
   lu->row_order = pl_alloc(pool, PL_HOST, rows, sizeof *lu->row_order);
   lu->col_order = pl_alloc(pool, PL_HOST, cols, sizeof *lu->col_order);
-  lu->corner = pl_alloc(pool, pinned, 1, sizeof *lu->corner);
+  if (device->is_gpu) lu->pipeline = pl_alloc(pool, PL_PINNED, 1, sizeof *lu->pipeline);
   lu->column = pl_block_alloc(pool, PL_HOST, f, rows, 1);
   lu->reciprocals = pl_block_alloc(pool, PL_HOST, f, pl_min(rows, cols), 1);
   lu->line = pl_block_alloc(pool, own, f, pl_max(rows, cols), 1);
-  lu->excess = pl_block_alloc(pool, own, f, rows + cols, 1);
+  lu->excess = pl_block_alloc(pool, own, f, rows + cols, device->is_gpu ? 2 : 1);
   lu->triangles = pl_block_alloc(pool, own, f, square, square);
   lu->device_order = pl_alloc(pool, own, square, sizeof *lu->device_order);
   return pool->device->err->status;
@@ -48,15 +47,6 @@ static void swap_cols(const pl_lu *lu, size_t i, size_t j) {
   swap_indices(lu->col_order, i, j);
 }
 
-static void fetch_corner(const pl_lu *lu) {
-  pl_block a = lu->factors;
-  size_t k = lu->rank, bytes = pl_field_bytes(lu->f);
-  for (size_t i = 0; i < pl_min(2, a.rows - k); i++)
-    pl_device_copy_2d(lu->device, lu->corner->entry[i], sizeof lu->corner->entry[i][0],
-                      pl_at(a, k + i, k), bytes, (pl_extent){pl_min(2, a.cols - k), bytes});
-  pl_device_wait(lu->device);
-}
-
 /* Brings a nonzero up to the corner from below it; false if there is none. */
 static bool raise_pivot(const pl_lu *lu) {
   size_t k = lu->rank;
@@ -76,10 +66,9 @@ static void invert(const pl_field *f, pl_word *out, const pl_word *a) {
 }
 
 /* Factors the corner (a b; c d), where a ≠ 0, with one inversion; false if it is singular. */
-static bool factor_corner(const pl_lu *lu, pl_lu_pivots *pivots) {
-  const pl_field *f = lu->f;
-  const pl_word *a = lu->corner->entry[0][0], *b = lu->corner->entry[0][1];
-  const pl_word *c = lu->corner->entry[1][0], *d = lu->corner->entry[1][1];
+static bool factor_corner(const pl_field *f, pl_lu_pivots *pivots, pl_block corner) {
+  const pl_word *a = pl_at(corner, 0, 0), *b = pl_at(corner, 0, 1);
+  const pl_word *c = pl_at(corner, 1, 0), *d = pl_at(corner, 1, 1);
   pl_word det[PL_MAX_WORDS], t[PL_MAX_WORDS];
   pl_field_mul_montgomery(f, det, a, d);
   pl_field_mul_montgomery(f, t, b, c);
@@ -97,31 +86,32 @@ static bool factor_corner(const pl_lu *lu, pl_lu_pivots *pivots) {
   return true;
 }
 
-/* Eliminates both pivots of the corner, or only the first if there is no second. */
-static void step(pl_lu *lu) {
+/* Eliminates both pivots of the corner, or the first if there is no second. Returns the next. */
+static pl_block step(pl_lu *lu, pl_block corner) {
   size_t k = lu->rank;
   pl_lu_pivots pivots = {.first = k, .count = 2};
-  if (k + 1 < lu->reciprocals.rows && factor_corner(lu, &pivots)) {
+  if (k + 1 < lu->reciprocals.rows && factor_corner(lu->f, &pivots, corner)) {
     pl_field_copy(lu->f, pl_at(lu->reciprocals, k + 1, 0), pivots.r22);
   } else {
     pivots.count = 1;
-    invert(lu->f, pivots.r11, lu->corner->entry[0][0]);
+    invert(lu->f, pivots.r11, corner.data);
   }
   pl_field_copy(lu->f, pl_at(lu->reciprocals, k, 0), pivots.r11);
-  lu->kernels->eliminate(lu, &pivots);
   lu->rank += pivots.count;
+  return lu->kernels->eliminate(lu, &pivots);
 }
 
 /* A column without a pivot is zero from there down, and stays so: it is set aside at the end. */
 static void eliminate_all(pl_lu *lu) {
   size_t cols = lu->factors.cols;
-  fetch_corner(lu);
+  pl_block corner = lu->kernels->look(lu);
   while (lu->rank < pl_min(lu->factors.rows, cols) && !lu->device->err->status) {
-    if (!pl_field_is_zero(lu->f, lu->corner->entry[0][0])) {
-      step(lu);
+    if (!pl_field_is_zero(lu->f, corner.data)) {
+      corner = step(lu, corner);
     } else {
+      lu->kernels->look(lu); /* no line may move while it is owed an update */
       if (!raise_pivot(lu)) swap_cols(lu, lu->rank, --cols);
-      fetch_corner(lu);
+      corner = lu->kernels->look(lu);
     }
   }
 }

@@ -24,7 +24,7 @@ typedef struct {
   const pl_lu_kernels *kernels;
   const pl_field *f;
   pl_word one[PL_MAX_WORDS];
-  struct pl_lu_corner *corner;
+  struct pl_lu_pipeline *pipeline;
   pl_block column, reciprocals;     /* on the host */
   pl_block line, excess, triangles; /* on the device */
   size_t *device_order;
@@ -34,8 +34,8 @@ typedef struct {
 pl_status pl_lu_init(pl_lu *lu, pl_pool *pool, pl_device *device, const pl_lu_kernels *kernels,
                      const pl_field *f, size_t rows, size_t cols);
 
-/* Factors a, which may be lu->factors, and returns its rank; 0 after a failure. This waits for the
- * device at every step, though the last of the work may still be queued when it returns. */
+/* Factors a, which may be lu->factors, and returns its rank; 0 after a failure. The host works
+ * along with the device, though the last steps may still be queued when this returns. */
 size_t pl_lu_factor(pl_lu *lu, pl_block a);
 
 /* These queue x = A⁻¹·b, for any number of columns, and x = A⁻¹, for the A that was factored last.

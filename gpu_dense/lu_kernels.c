@@ -5,7 +5,7 @@
 
 static const pl_word zero[PL_MAX_WORDS], one[PL_MAX_WORDS] = {1};
 
-/* The pair of each row or column is two entries; these give the second. */
+/* The second entry of a row's pair, and of a column's. */
 static const pl_word *l2(pl_block a, const pl_lu_pivots *pivots, size_t row) {
   return pivots->count == 2 ? pl_at(a, row, pivots->first + 1) : zero;
 }
@@ -71,15 +71,20 @@ static void eliminate_row(const pl_lu *lu, const void *pivots, size_t row) {
   update_row(lu, pivots, row);
 }
 
-static void eliminate(const pl_lu *lu, const pl_lu_pivots *pivots) {
+static pl_block corner_at(pl_block a, size_t k) {
+  if (k < pl_min(a.rows, a.cols)) a.data = pl_at(a, k, k);
+  return a;
+}
+
+static pl_block look(const pl_lu *lu) { return corner_at(lu->factors, lu->rank); }
+
+static pl_block eliminate(const pl_lu *lu, const pl_lu_pivots *pivots) {
   pl_block a = lu->factors;
   size_t k = pivots->first, next = k + pivots->count;
   if (pivots->count == 2) pl_field_copy(lu->f, pl_at(a, k + 1, k), pivots->l21);
   for (size_t col = k + 1; col < a.cols; col++) divide_column(lu, pivots, col);
   for_each(lu, eliminate_row, pivots, next, a.rows, a.cols - next);
-  for (size_t i = 0; i < pl_min(2, a.rows - next); i++)
-    for (size_t j = 0; j < pl_min(2, a.cols - next); j++)
-      pl_field_copy(lu->f, lu->corner->entry[i][j], pl_at(a, next + i, next + j));
+  return corner_at(a, next);
 }
 
 static void finish_row(const pl_lu *lu, const void *unused, size_t row) {
@@ -134,4 +139,4 @@ static void substitute(const pl_lu *lu, pl_block x, pl_block b) {
   for_each(lu, substitute_column, &(sides){x, b}, 0, x.cols, x.rows * x.rows);
 }
 
-const pl_lu_kernels pl_lu_cpu = {eliminate, finish, substitute};
+const pl_lu_kernels pl_lu_cpu = {look, eliminate, finish, substitute};

@@ -1,8 +1,10 @@
-// A step is two kernels: one for the pivots' rows and columns, and one for all that is left. The
-// second starts with the next corner and writes it straight to the host, which inverts it and
-// queues the next step while the rest of the update runs.
+// The GPU's kernels for what follows elimination.
+//
+// A thread block takes one right-hand side through both sweeps, a band of rows at a time. Each
+// thread keeps its row's dot product unreduced until the row's turn comes, so one unknown follows
+// another after a single product and reduction.
 #include "base/cuda.cuh"
-#include "gpu_dense/winograd.cuh"
+#include "field/element.cuh"
 
 extern "C" {
 #include "gpu_dense/lu_kernels.h"
@@ -10,132 +12,6 @@ extern "C" {
 
 namespace pl {
 namespace {
-
-// A pair times a 2 × 2 matrix is four products. Each gets a thread, as the step waits for them.
-constexpr unsigned kTerms = 4;
-// A thread block updates a tile. A square one would load the fewest pairs.
-constexpr unsigned kTileCols = 16, kTileRows = kThreads / kTileCols;
-
-template <int N>
-__device__ Element<N> multiply(const Field<N> &field, const Element<N> &a, const Element<N> &b) {
-  Accumulator<N> acc;
-  acc.addmul(a, b);
-  return field.reduce(acc);
-}
-
-template <int N>
-struct Step {
-  using E = Element<N>;
-  E *entries, *excess;
-  size_t rows, cols;
-  size_t first, next;  // the first pivot, and what follows the last
-
-  __device__ E *at(size_t row, size_t col) const { return entries + row * cols + col; }
-
-  // Entry i of a row's pair and of a column's; null for a second entry that is not there.
-  __device__ E *l(size_t row, unsigned i) const {
-    return first + i < next ? at(row, first + i) : nullptr;
-  }
-  __device__ E *u(unsigned i, size_t col) const {
-    return first + i < next ? at(first + i, col) : nullptr;
-  }
-
-  // The rows below the pivots, then the columns after the first one.
-  __host__ __device__ size_t lines() const { return (rows - next) + (cols - first - 1); }
-};
-
-// (x, y) becomes (x·m[0] + y·m[1], x·m[2] + y·m[3]).
-template <int N>
-struct Divisors {
-  Element<N> row[kTerms], column[kTerms], l21;
-};
-
-template <int N>
-__global__ void __launch_bounds__(kThreads)
-    divide_pairs(Field<N> field, Step<N> s, const __grid_constant__ Divisors<N> m) {
-  __shared__ Element<N> terms[kThreads];
-  size_t line = thread_index() / kTerms, row = s.next + line, col = s.first + 1 + (row - s.rows);
-  unsigned term = threadIdx.x % kTerms;
-  bool active = line < s.lines(), is_row = row < s.rows;
-  auto pair = [&](unsigned i) { return is_row ? s.l(row, i) : s.u(i, col); };
-  if (active)
-    terms[threadIdx.x] =
-        multiply(field, load_or_zero(pair(term % 2)), (is_row ? m.row : m.column)[term]);
-  __syncwarp();
-  if (!active || term) return;
-
-  const Element<N> *t = terms + threadIdx.x;
-  Element<N> x = field.add(t[0], t[1]), y = field.add(t[2], t[3]);
-  *pair(0) = x;
-  if (pair(1)) *pair(1) = y;
-  if (pair(1) && !line) *s.u(1, s.first) = m.l21;
-  s.excess[is_row ? row : s.rows + col] = multiply(field, x, y);
-}
-
-template <int N>
-__global__ void __launch_bounds__(kThreads)
-    update_rest(Field<N> field, Step<N> s, unsigned tiles_across, pl_lu_corner *corner) {
-  size_t i = size_t{blockIdx.x / tiles_across} * kTileRows + threadIdx.x / kTileCols;
-  size_t j = size_t{blockIdx.x % tiles_across} * kTileCols + threadIdx.x % kTileCols;
-  size_t row = s.next + i, col = s.next + j;
-  if (row >= s.rows || col >= s.cols) return;
-  Accumulator<N> acc;
-  add_winograd_pair(field, acc, s.l(row, 0), s.l(row, 1), s.u(0, col), s.u(1, col));
-  Element<N> entry = field.sub(*s.at(row, col), field.reduce(acc));
-  entry = field.add(field.add(entry, s.excess[row]), s.excess[s.rows + col]);
-  *s.at(row, col) = entry;
-
-  if (i >= 2 || j >= 2) return;
-  *reinterpret_cast<Element<N> *>(corner->entry[i][j]) = entry;
-  __threadfence_system();
-  *static_cast<volatile unsigned *>(&corner->arrived[i][j]) = 1;
-}
-
-// A stream that has ended, or failed, will send nothing more.
-void await_corner(const pl_lu *lu, size_t rows, size_t cols) {
-  for (size_t i = 0; i < rows; i++) {
-    for (size_t j = 0; j < cols; j++) {
-      while (!__atomic_load_n(&lu->corner->arrived[i][j], __ATOMIC_ACQUIRE)) {
-        cudaError_t code = cudaStreamQuery(stream(lu->device));
-        if (code == cudaErrorNotReady) continue;
-        check(lu->device, code);
-        return;
-      }
-    }
-  }
-}
-
-template <int N>
-Divisors<N> divisors(const pl_lu *lu, const pl_lu_pivots &pivots) {
-  auto element = [](const pl_word *words) {
-    Element<N> e;
-    memcpy(&e, words, sizeof e);
-    return e;
-  };
-  pl_word minus_l21[PL_MAX_WORDS];
-  pl_field_negate(lu->f, minus_l21, pivots.l21);
-  return {{element(pivots.r11), {}, element(pivots.r12), element(pivots.r22)},
-          {element(lu->one), {}, element(minus_l21), element(lu->one)},
-          element(pivots.l21)};
-}
-
-template <int N>
-void eliminate_in(const Field<N> &field, const pl_lu *lu, const pl_lu_pivots &pivots) {
-  pl_block a = lu->factors;
-  Step<N> s = {
-      elements(field, a.data),    elements(field, lu->excess.data), a.rows, a.cols, pivots.first,
-      pivots.first + pivots.count};
-  size_t rows = a.rows - s.next, cols = a.cols - s.next, across = pl_ceil_div(cols, kTileCols);
-  memset(lu->corner->arrived, 0, sizeof lu->corner->arrived);
-  launch(lu->device, divide_pairs<N>, kTerms * s.lines(), field, s, divisors<N>(lu, pivots));
-  launch(lu->device, update_rest<N>, pl_ceil_div(rows, kTileRows) * across * kThreads, field, s,
-         static_cast<unsigned>(across), lu->corner);
-  await_corner(lu, pl_min(rows, 2), pl_min(cols, 2));
-}
-
-void eliminate(const pl_lu *lu, const pl_lu_pivots *pivots) {
-  with_field(lu->f, [&](auto field) { eliminate_in(field, lu, *pivots); });
-}
 
 // `triangles` is null unless the matrix is invertible.
 template <int N>
@@ -148,7 +24,9 @@ __global__ void __launch_bounds__(kThreads)
   Element<N> one = {{1}}, entry = one, factor = one;
   if (col != row) entry = factors[i];
   if (!lower) factor = reciprocals[row];
-  Element<N> product = multiply(field, entry, factor);
+  Accumulator<N> acc;
+  acc.addmul(entry, factor);
+  Element<N> product = field.reduce(acc);
   if (lower) factors[i] = product;
   if (triangles) triangles[i] = col == row ? product : field.sub({}, lower ? entry : product);
 }
@@ -163,7 +41,66 @@ void finish(const pl_lu *lu) {
   });
 }
 
+template <int N>
+struct System {
+  using E = Element<N>;
+  const E *triangles;
+  const size_t *order;
+  E *x;
+  const E *b;  // null for the identity
+  size_t n, sides;
+
+  __device__ E &unknown(size_t row) const { return x[row * sides + blockIdx.x]; }
+
+  __device__ E side(size_t row) const {
+    if (b) return b[order[row] * sides + blockIdx.x];
+    return E{{order[row] == blockIdx.x}};
+  }
+};
+
+// Solves the rows whose turns run from `band` on. Turn t is that of row t in the forward sweep, and
+// of row n − 1 − t in the backward one. Only that has a diagonal, which is its first term.
+template <int N>
+__device__ void solve_band(const Field<N> &field, const System<N> &s, bool backward, size_t band) {
+  auto row_of = [&](size_t turn) { return backward ? s.n - 1 - turn : turn; };
+  size_t mine = band + threadIdx.x, row = row_of(mine), end = min(band + kThreads, s.n);
+  Accumulator<N> acc;
+#pragma unroll 1
+  for (size_t turn = 0; turn < end; turn++) {
+    size_t col = turn ? row_of(turn - 1) : row;
+    if (turn <= mine && mine < end && (turn || backward))
+      acc.addmul(s.triangles[row * s.n + col], s.unknown(col));
+    if (turn < band) continue;
+    if (turn == mine) {
+      Element<N> sum = field.reduce(acc);
+      s.unknown(row) = backward ? sum : field.add(sum, s.unknown(row));
+    }
+    __syncthreads();
+  }
+}
+
+template <int N>
+__global__ void __launch_bounds__(kThreads) solve_sides(Field<N> field, System<N> s) {
+  for (size_t row = threadIdx.x; row < s.n; row += kThreads) s.unknown(row) = s.side(row);
+#pragma unroll 1
+  for (int backward = 0; backward < 2; backward++)
+#pragma unroll 1
+    for (size_t band = 0; band < s.n; band += kThreads) solve_band(field, s, backward, band);
+}
+
+void substitute(const pl_lu *lu, pl_block x, pl_block b) {
+  with_field(lu->f, [&](auto field) {
+    System<field.kLimbs> s = {elements(field, lu->triangles.data),
+                              lu->device_order,
+                              elements(field, x.data),
+                              elements(field, b.data),
+                              x.rows,
+                              x.cols};
+    launch_grid(lu->device, solve_sides<field.kLimbs>, static_cast<unsigned>(x.cols), field, s);
+  });
+}
+
 }  // namespace
 }  // namespace pl
 
-const pl_lu_kernels pl_lu_gpu = {pl::eliminate, pl::finish, pl_lu_substitute_gpu};
+const pl_lu_kernels pl_lu_gpu = {pl_lu_look_gpu, pl_lu_eliminate_gpu, pl::finish, pl::substitute};
