@@ -7,7 +7,7 @@
 #include "field/integer.h"
 #include "gpu_dense/lu_reference.h"
 
-/* The twin is timed at this size at most, which takes a fraction of a second. */
+/* The twin is timed at this size at most, where it takes a few seconds on 16 cores. */
 enum { LARGEST_TWIN = 512 };
 
 typedef struct {
@@ -88,11 +88,12 @@ static void time_twin(bench *b, bench_result *result, const pl_field *f, size_t 
   pl_device_close(&twin);
 }
 
-/* An LU is n³/3 products and an inverse n³; the floor is for half as many, and no reduction. */
+/* The floor is for the products alone: n³/6 of Winograd's in an LU, and 2n³/3 plain ones more in
+ * an inverse. */
 static void measure(bench *b, size_t bits, size_t n, bool invert) {
   bench_result result = {0};
-  snprintf(result.name, sizeof result.name, "dense/%s/winograd/%zu/%zux%zu",
-           invert ? "inverse" : "lu", bits, n, n);
+  snprintf(result.name, sizeof result.name, "dense/%s/%zu/%zux%zu",
+           invert ? "inverse/lu" : "lu/winograd", bits, n, n);
   if (!bench_wanted(b, result.name)) return;
   uint64_t seed = b->context->options.seed;
   double limbs = (double)bits / 32;
@@ -100,7 +101,8 @@ static void measure(bench *b, size_t bits, size_t n, bool invert) {
   job j;
   pl_block a = prepare(&j, &b->context->device, &f, n, invert, seed);
   result.seconds = bench_time(b, work, &j);
-  result.floor_seconds = cube((double)n) / (invert ? 2 : 6) * limbs * limbs / BENCH_MADC_CEILING;
+  result.floor_seconds =
+      cube((double)n) * (invert ? 5 : 1) / 6 * limbs * limbs / BENCH_MADC_CEILING;
   bool right = is_right(b, &j, a, pl_random(seed, n));
   pl_pool_release(&j.pool);
   time_twin(b, &result, &f, n, invert);

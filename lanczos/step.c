@@ -20,8 +20,8 @@ pl_coefficients pl_coefficients_alloc(pl_pool *pool, pl_memory where, const pl_f
   return c;
 }
 
-/* Where a plan took as long on an H100 as on its host, width²·words was about this at every size of
- * prime: from a width of 17 at 128 bits down to 6 at 1024. */
+/* A plan takes as long on an H100 as on its host where width²·words is about this: from a width of
+ * 17 at 128 bits down to 6 at 1024. */
 enum { WIDE_FROM = 576 };
 
 bool pl_step_is_wide(const pl_field *f, size_t width) {
