@@ -81,6 +81,12 @@ $(BUILD)/obj/%.c.o: %.c $(BUILD)/settings
 $(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/settings
 	$(call show,CXX ,$<) $(CXX) $(PL_CPPFLAGS) $(PL_CXXFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 
+# On Hopper the tensor updates use wgmma, which only the target sm_90a has.
+SM_90  := -gencode=arch=compute_90,code=[sm_90,compute_90]
+SM_90A := -gencode=arch=compute_90a,code=sm_90a -gencode=arch=compute_90,code=compute_90
+$(call objects,gpu_dense/update_table.cu gpu_dense/update_residues.cu): \
+  PL_NVCCFLAGS := $(subst $(SM_90),$(SM_90A),$(PL_NVCCFLAGS))
+
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
 	$(call show,NVCC,$<) $(NVCC) $(PL_CPPFLAGS) $(PL_NVCCFLAGS) $(NVCCFLAGS) -MMD -MP -c -o $@ $<
 

@@ -130,6 +130,25 @@ class Field {
     return reduce(acc);
   }
 
+  PL_INLINE E r_squared() const { return r_squared_; }
+
+  // t/2^32, for t below 2^32·p.
+  PL_INLINE E drop_limb(const Limb (&t)[N + 1]) const { return divide<1>(t); }
+
+  // a·factor/2^32
+  PL_INLINE E mul_limb(E a, Limb factor) const {
+    Limb t[N + 1];
+    uint64_t carry = 0;
+    PL_UNROLL
+    for (int i = 0; i < N; i++) {
+      carry += uint64_t{a[i]} * factor;
+      t[i] = static_cast<Limb>(carry);
+      carry >>= 32;
+    }
+    t[N] = static_cast<Limb>(carry);
+    return drop_limb(t);
+  }
+
   // As pl_field_fold.
   PL_INLINE E fold(const int64_t (&sums)[N], Limb scale) const {
     Limb u[N + 2];

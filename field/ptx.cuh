@@ -1,4 +1,4 @@
-// The carry flag: the project's only PTX, beside an emulation of it for the host. Everything built
+// The carry flag in PTX, beside an emulation of it for the host. Everything built
 // on this compiles as plain C++ too, so the kernels' arithmetic is tested where there is no GPU.
 #ifndef PL_FIELD_PTX_CUH
 #define PL_FIELD_PTX_CUH

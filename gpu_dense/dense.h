@@ -10,7 +10,10 @@ typedef enum {
   PL_NAIVE,   /* a multiplication for each term */
   /* Winograd's inner product: a₁b₁ + a₂b₂ = (a₁ + b₂)(a₂ + b₁) − a₁a₂ − b₁b₂. The last two products
    * are shared by a whole row or column of the result, so wide shapes need half the work. */
-  PL_WINOGRAD
+  PL_WINOGRAD,
+  /* Products of bytes, on tensor cores. On the CPU, on a GPU older than Ampere, and for an update
+   * whose inner dimension is over 2^14, this means the faster of the other two. */
+  PL_TENSOR
 } pl_method;
 
 /* The sum [left | more]·right. `more` may be left zeroed, as a block with no columns. */
@@ -38,7 +41,7 @@ enum { PL_WINOGRAD_FROM = 8 };
 
 static inline bool pl_dense_use_winograd(pl_method method, const pl_field *f, pl_block out,
                                          size_t inner) {
-  if (method != PL_FASTEST) return method == PL_WINOGRAD;
+  if (method == PL_NAIVE || method == PL_WINOGRAD) return method == PL_WINOGRAD;
   return f->words > 2 && out.rows >= PL_WINOGRAD_FROM && out.cols >= PL_WINOGRAD_FROM &&
          inner >= PL_WINOGRAD_FROM;
 }

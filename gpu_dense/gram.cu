@@ -2,11 +2,10 @@
 // each of a range of sums and adds them up; a second kernel adds up the thread blocks.
 #include <cub/block/block_reduce.cuh>
 
-#include "base/cuda.cuh"
+#include "gpu_dense/products.cuh"
 #include "gpu_dense/winograd.cuh"
 
 extern "C" {
-#include "gpu_dense/dense.h"
 #include "gpu_dense/gram_sums.h"
 }
 
@@ -117,11 +116,11 @@ void gram(pl_device *device, const Field<N> &field, pl_block out, const pl_gram 
 }
 
 }  // namespace
-}  // namespace pl
 
-void pl_dense_gram_gpu(pl_device *device, const pl_field *f, pl_block out, pl_gram gram) {
-  if (!out.rows || !out.cols) return;
-  pl_gram_sums sums = {out.rows, out.cols, gram.symmetric,
-                       pl_dense_use_winograd(gram.method, f, out, gram.left.rows)};
-  pl::with_field(f, [&](auto field) { pl::gram(device, field, out, gram, sums); });
+void gram_by_limbs(pl_device *device, const pl_field *f, pl_block out, const pl_gram &in,
+                   bool winograd) {
+  pl_gram_sums sums = {out.rows, out.cols, in.symmetric, winograd};
+  with_field(f, [&](auto field) { gram(device, field, out, in, sums); });
 }
+
+}  // namespace pl

@@ -1,11 +1,7 @@
 // A thread computes one entry of the result. Neighbours share their operands through L1: the loads
 // for a product take a fraction of the time of its multiplications.
-#include "base/cuda.cuh"
+#include "gpu_dense/products.cuh"
 #include "gpu_dense/winograd.cuh"
-
-extern "C" {
-#include "gpu_dense/dense.h"
-}
 
 namespace pl {
 namespace {
@@ -106,9 +102,10 @@ void update(pl_device *device, const Field<N> &field, pl_block out, const pl_upd
 }
 
 }  // namespace
-}  // namespace pl
 
-void pl_dense_update_gpu(pl_device *device, const pl_field *f, pl_block out, pl_update update) {
-  bool winograd = pl_dense_use_winograd(update.method, f, out, update.right.rows);
-  pl::with_field(f, [&](auto field) { pl::update(device, field, out, update, winograd); });
+void update_by_limbs(pl_device *device, const pl_field *f, pl_block out, const pl_update &in,
+                     bool winograd) {
+  with_field(f, [&](auto field) { update(device, field, out, in, winograd); });
 }
+
+}  // namespace pl
