@@ -1,4 +1,6 @@
 /* The element-wise and dense kernels against GMP. Outputs start out full of other values. */
+#include <string.h>
+
 #include "base/util.h"
 #include "cli/selftest/trial.h"
 #include "sparse/reference.h"
@@ -48,49 +50,135 @@ static void expect_update(const pl_field *f, pl_block out, pl_update u) {
   mpz_clear(sum);
 }
 
-static bool check_update(trial *t, pl_method method) {
-  static const struct {
-    size_t rows, left, more, cols;
-  } shapes[] = {{1, 1, 0, 1},  {0, 2, 2, 2},  {133, 1, 1, 1},
-                {37, 3, 2, 5}, {19, 8, 8, 8}, {3, 128, 127, 3}};
-  for (size_t s = 0; s < PL_LENGTH(shapes); s++) {
-    size_t rows = shapes[s].rows, cols = shapes[s].cols;
-    pl_update host = {.accumulate = s % 2, .method = method}, device = host;
-    device.left = trial_upload(t, host.left = trial_block(t, rows, shapes[s].left));
-    device.more = trial_upload(t, host.more = trial_block(t, rows, shapes[s].more));
-    device.right =
-        trial_upload(t, host.right = trial_block(t, shapes[s].left + shapes[s].more, cols));
-    pl_block expected = trial_block(t, rows, cols), out = trial_upload(t, expected);
-    t->backend->update(t->pool.device, &t->field, out, device);
-    if (trial_failed(t)) return false;
-    expect_update(&t->field, expected, host);
-    if (!trial_equal(t, out, expected)) return false;
+/* Tall blocks repeat their first rows, so that GMP has little to do. The period divides no tile. */
+enum { PERIOD = 37 };
+
+static pl_block repeated(trial *t, pl_block period, size_t rows) {
+  pl_block b = pl_block_alloc(&t->pool, PL_HOST, &t->field, rows, period.cols);
+  for (size_t i = 0; b.data && i < rows; i++)
+    memcpy(pl_at(b, i, 0), pl_at(period, i % PERIOD, 0), pl_block_row_bytes(b));
+  return b;
+}
+
+static pl_block upload_repeated(trial *t, pl_block period, size_t rows) {
+  return trial_upload(t, repeated(t, period, rows));
+}
+
+typedef struct {
+  size_t rows, left, more, cols;
+} update_shape;
+
+static bool update_agrees(trial *t, pl_method method, update_shape s, bool accumulate) {
+  size_t period = pl_min(s.rows, PERIOD);
+  pl_update host = {.accumulate = accumulate, .method = method}, device = host;
+  device.left = upload_repeated(t, host.left = trial_block(t, period, s.left), s.rows);
+  device.more = upload_repeated(t, host.more = trial_block(t, period, s.more), s.rows);
+  device.right = trial_upload(t, host.right = trial_block(t, s.left + s.more, s.cols));
+  pl_block expected = trial_block(t, period, s.cols), out = upload_repeated(t, expected, s.rows);
+  t->backend->update(t->pool.device, &t->field, out, device);
+  if (trial_failed(t)) return false;
+  expect_update(&t->field, expected, host);
+  return trial_equal(t, out, repeated(t, expected, s.rows));
+}
+
+/* out = leftᵀ·right, for blocks that repeat these rows until they have `rows`. */
+static void expect_gram(const pl_field *f, pl_block out, pl_block left, pl_block right,
+                        size_t rows) {
+  mpz_t sum, view;
+  mpz_init(sum);
+  for (size_t i = 0; i < out.rows; i++) {
+    for (size_t j = 0; j < out.cols; j++) {
+      pl_word *entry = pl_at(out, i, j);
+      pl_reference_dot(f, entry, left, i, right, j);
+      mpz_mul_ui(sum, pl_field_view(f, view, entry), rows / PERIOD);
+      pl_reference_dot(f, entry, pl_block_rows(left, 0, rows % PERIOD), i,
+                       pl_block_rows(right, 0, rows % PERIOD), j);
+      mpz_add(sum, sum, pl_field_view(f, view, entry));
+      pl_field_set_mpz(f, entry, sum);
+    }
   }
-  return true;
+  mpz_clear(sum);
+}
+
+typedef struct {
+  size_t rows, left, right; /* right = 0: the left block again, with a symmetric result */
+} gram_shape;
+
+static bool gram_agrees(trial *t, pl_method method, gram_shape s) {
+  bool symmetric = !s.right;
+  pl_block left = trial_block(t, pl_min(s.rows, PERIOD), s.left);
+  pl_block right = symmetric ? left : trial_block(t, left.rows, s.right);
+  pl_block expected = trial_block(t, left.cols, right.cols), out = trial_upload(t, expected);
+  t->backend->gram(t->pool.device, &t->field, out,
+                   (pl_gram){upload_repeated(t, left, s.rows), upload_repeated(t, right, s.rows),
+                             symmetric, method});
+  if (trial_failed(t)) return false;
+  expect_gram(&t->field, expected, left, right, s.rows);
+  return trial_equal(t, out, expected);
+}
+
+static bool check_update(trial *t, pl_method method) {
+  static const update_shape shapes[] = {{1, 1, 0, 1},  {0, 2, 2, 2},  {133, 1, 1, 1},
+                                        {37, 3, 2, 5}, {19, 8, 8, 8}, {3, 128, 127, 3},
+                                        {2, 0, 0, 3}};
+  bool good = true;
+  for (size_t i = 0; good && i < PL_LENGTH(shapes); i++)
+    good = update_agrees(t, method, shapes[i], i % 2);
+  return good;
 }
 
 static bool check_gram(trial *t, pl_method method) {
-  static const struct {
-    size_t rows, left, right; /* right = 0: the left block again, with a symmetric result */
-  } shapes[] = {{1, 1, 1},  {0, 2, 3},  {1031, 1, 0}, {131, 3, 5},
-                {66, 4, 0}, {9, 17, 0}, {5, 2, 128}};
-  for (size_t s = 0; s < PL_LENGTH(shapes); s++) {
-    bool symmetric = !shapes[s].right;
-    pl_block left = trial_block(t, shapes[s].rows, shapes[s].left);
-    pl_block right = symmetric ? left : trial_block(t, shapes[s].rows, shapes[s].right);
-    pl_block expected = trial_block(t, left.cols, right.cols), out = trial_upload(t, expected);
-    t->backend->gram(t->pool.device, &t->field, out,
-                     (pl_gram){trial_upload(t, left), trial_upload(t, right), symmetric, method});
-    if (trial_failed(t)) return false;
-    for (size_t i = 0; i < out.rows; i++)
-      for (size_t j = 0; j < out.cols; j++)
-        pl_reference_dot(&t->field, pl_at(expected, i, j), left, i, right, j);
-    if (!trial_equal(t, out, expected)) return false;
-  }
-  return true;
+  static const gram_shape shapes[] = {{1, 1, 1},  {0, 2, 3},  {1031, 1, 0}, {131, 3, 5},
+                                      {66, 4, 0}, {9, 17, 0}, {5, 2, 128}};
+  bool good = true;
+  for (size_t i = 0; good && i < PL_LENGTH(shapes); i++) good = gram_agrees(t, method, shapes[i]);
+  return good;
 }
 
 bool check_update_naive(trial *t) { return check_update(t, PL_NAIVE); }
 bool check_update_winograd(trial *t) { return check_update(t, PL_WINOGRAD); }
 bool check_gram_naive(trial *t) { return check_gram(t, PL_NAIVE); }
 bool check_gram_winograd(trial *t) { return check_gram(t, PL_WINOGRAD); }
+
+/* The tensor kernels cut their work to the size of the GPU. Told that it has one multiprocessor,
+ * they take modest shapes through many tiles and slabs, and fill their 32-bit sums. */
+static bool on_tiny_gpu(trial *t, check_fn *check) {
+  pl_device *device = t->pool.device;
+  if (!device->is_gpu) return true;
+  size_t multiprocessors = device->multiprocessors;
+  device->multiprocessors = 1;
+  bool good = check(t);
+  device->multiprocessors = multiprocessors;
+  return good;
+}
+
+/* Only the largest prime, which comes with random and with saturated values, gets slow shapes. */
+static bool fills_its_words(const trial *t) { return t->field.bits == 64 * t->field.words; }
+
+static bool large_updates(trial *t) {
+  enum { FULL_SUM = 1 << 15 }; /* products of bytes */
+  size_t longest = FULL_SUM / pl_field_bytes(&t->field);
+  const update_shape shapes[] = {{2, longest + 1, 2, 3}, /* too long for a table, so by residues */
+                                 {1500, 1, 1, 1},        /* the table stays in shared memory */
+                                 {777, 5, 4, 9},     /* it streams, and tiles lie side by side */
+                                 {2, longest, 0, 1}, /* the longest sums that a table takes */
+                                 {1, FULL_SUM / 2, 0, 1}, /* the longest that residues take */
+                                 {1, FULL_SUM / 2, 1, 1}, /* too long for either */
+                                 {600, 100, 91, 131}};    /* wide: residues, a slab at a time */
+  bool good = true;
+  for (size_t i = 0; good && i < (fills_its_words(t) ? PL_LENGTH(shapes) : 2); i++)
+    good = update_agrees(t, PL_TENSOR, shapes[i], i % 2 == t->saturated);
+  return good;
+}
+
+static bool large_grams(trial *t) {
+  enum { SEVERAL_FLUSHES = 9 << 15 };
+  return gram_agrees(t, PL_TENSOR, (gram_shape){1001, 9, 11}) &&
+         (!fills_its_words(t) || gram_agrees(t, PL_TENSOR, (gram_shape){SEVERAL_FLUSHES, 1, 0}));
+}
+
+bool check_update_tensor(trial *t) {
+  return check_update(t, PL_TENSOR) && on_tiny_gpu(t, large_updates);
+}
+
+bool check_gram_tensor(trial *t) { return check_gram(t, PL_TENSOR) && on_tiny_gpu(t, large_grams); }

@@ -17,9 +17,9 @@ typedef struct {
 
 /* True if the back end agreed with GMP. */
 typedef bool check_fn(trial *t);
-check_fn check_scale, check_sum, check_update_naive, check_update_winograd, check_gram_naive,
-    check_gram_winograd, check_lu, check_lu_inverse, check_lu_solve, check_forward,
-    check_transposed;
+check_fn check_scale, check_sum, check_update_naive, check_update_winograd, check_update_tensor,
+    check_gram_naive, check_gram_winograd, check_gram_tensor, check_lu, check_lu_inverse,
+    check_lu_solve, check_forward, check_transposed;
 check_fn check_kernel, check_left_kernel, check_solve, check_inconsistent; /* collective */
 
 enum { TRIAL_PRIMES = 7 };

@@ -63,10 +63,19 @@ TEST(every_kernel_check_notices_one_wrong_bit) {
   bad.scale = bad_scale, bad.sum = bad_sum, bad.update = bad_update, bad.gram = bad_gram,
   bad.mul = bad_mul;
   bad.lu = &(pl_lu_kernels){pl_lu_cpu.look, pl_lu_cpu.eliminate, bad_finish, bad_substitute};
-  check_fn *const checks[] = {check_scale,           check_sum,        check_update_naive,
-                              check_update_winograd, check_gram_naive, check_gram_winograd,
-                              check_forward,         check_transposed, check_lu,
-                              check_lu_inverse,      check_lu_solve};
+  check_fn *const checks[] = {check_scale,
+                              check_sum,
+                              check_update_naive,
+                              check_update_winograd,
+                              check_update_tensor,
+                              check_gram_naive,
+                              check_gram_winograd,
+                              check_gram_tensor,
+                              check_forward,
+                              check_transposed,
+                              check_lu,
+                              check_lu_inverse,
+                              check_lu_solve};
   for (size_t i = 0; i < PL_LENGTH(checks); i++) {
     assert_true(passes(checks[i], good));
     assert_false(passes(checks[i], &bad));
