@@ -12,8 +12,6 @@ extern "C" {
 namespace pl {
 namespace {
 
-// About as many thread blocks as a multiprocessor has registers for.
-constexpr size_t kBlocksPerMultiprocessor = 4;
 // A thread ends with a reduction, which costs a product; this many rows pay for it.
 constexpr size_t kLeastRowsPerThread = 4;
 
@@ -92,11 +90,28 @@ __global__ void __launch_bounds__(kThreads)
   if (sums.symmetric) out[pair.right * sums.cols + pair.left] = sum;
 }
 
+// As many as leave the fewest threads idle. Many are better than few, as they share their loads.
+unsigned choose_sums_per_block(size_t count) {
+  auto busy = [&](size_t sums) { return 1.0 * (kThreads / sums) / pl_ceil_div(count, sums); };
+  size_t best = pl_min(count, kThreads);
+  for (size_t sums = best; sums >= kWarp / 2; sums--)
+    if (busy(sums) > busy(best)) best = sums;
+  return static_cast<unsigned>(best);
+}
+
+template <typename Kernel>
+size_t resident_blocks(pl_device *device, Kernel kernel) {
+  int blocks = 0;
+  check(device, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, kThreads, 0));
+  return blocks * device->multiprocessors;
+}
+
 template <int N>
 void gram(pl_device *device, const Field<N> &field, pl_block out, const pl_gram &in,
           pl_gram_sums sums) {
-  size_t count = pl_gram_count(sums), ranges = pl_ceil_div(count, kThreads);
-  auto sums_per_block = static_cast<unsigned>(pl_ceil_div(count, ranges));
+  auto kernel = sums.winograd ? gram_partials<N, true> : gram_partials<N, false>;
+  unsigned sums_per_block = choose_sums_per_block(pl_gram_count(sums));
+  size_t count = pl_gram_count(sums), ranges = pl_ceil_div(count, sums_per_block);
   Operands<N> g = {elements(field, in.left.data),
                    elements(field, in.right.data),
                    in.left.rows,
@@ -104,13 +119,12 @@ void gram(pl_device *device, const Field<N> &field, pl_block out, const pl_gram 
                    sums_per_block,
                    kThreads / sums_per_block};
   size_t shares = pl_clamp(g.rows / (kLeastRowsPerThread * g.threads_per_sum), 1,
-                           pl_ceil_div(kBlocksPerMultiprocessor * device->multiprocessors, ranges));
+                           pl_max(resident_blocks(device, kernel) / ranges, 1));
   auto *partial =
       static_cast<Element<N> *>(pl_device_scratch(device, count * shares * sizeof(Element<N>)));
 
-  launch_grid(device, sums.winograd ? gram_partials<N, true> : gram_partials<N, false>,
-              dim3(static_cast<unsigned>(ranges), static_cast<unsigned>(shares)), field, g,
-              partial);
+  launch_grid(device, kernel, dim3(static_cast<unsigned>(ranges), static_cast<unsigned>(shares)),
+              field, g, partial);
   launch_grid(device, gram_entries<N>, static_cast<unsigned>(pl_gram_entries(sums)), field, sums,
               partial, shares, elements(field, out.data));
 }

@@ -6,6 +6,11 @@
 namespace pl {
 namespace {
 
+// Thread blocks on a multiprocessor; 0 leaves it to the compiler. At 1024 bits that would keep
+// registers for only two, which cannot hide the loads.
+template <int N>
+constexpr int kLeastBlocks = N == PL_MAX_LIMBS ? 3 : 0;
+
 template <int N>
 struct Operands {
   using E = Element<N>;
@@ -34,7 +39,8 @@ __global__ void to_montgomery(Field<N> field, Element<N> *out, const Element<N> 
 }
 
 template <int N>
-__global__ void __launch_bounds__(kThreads) update_naive(Field<N> field, Operands<N> u) {
+__global__ void __launch_bounds__(kThreads, kLeastBlocks<N>)
+    update_naive(Field<N> field, Operands<N> u) {
   size_t i = thread_index(), row = i / u.cols, col = i % u.cols;
   if (row >= u.rows) return;
   Accumulator<N> acc;
