@@ -65,3 +65,7 @@ void device_winograd_pair(const pl_field *f, pl_word *out, const pl_word *a, con
     return field.reduce(acc);
   });
 }
+
+void device_mul_limb(const pl_field *f, pl_word *out, const pl_word *a, uint32_t factor) {
+  emulate(f, out, [&](auto field) { return field.mul_limb(load(field, a), factor); });
+}

@@ -22,4 +22,7 @@ extern const arithmetic device_arithmetic;
 /* out = (a[0] + b[1])(a[1] + b[0])/R, as gpu_dense/winograd.cuh computes it. */
 binary_fn device_winograd_pair;
 
+/* out = a·factor/2^32, as field/element.cuh computes it. */
+void device_mul_limb(const pl_field *f, pl_word *out, const pl_word *a, uint32_t factor);
+
 #endif

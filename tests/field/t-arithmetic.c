@@ -121,6 +121,13 @@ static void winograd(sample *s) {
   expect(s, radix_bits(s));
 }
 
+static void mul_limb(sample *s) {
+  uint32_t factor = s->saturated ? UINT32_MAX : (uint32_t)pl_stream_next(s->random);
+  mpz_mul_ui(s->expected, s->x[0], factor);
+  device_mul_limb(s->f, s->out, s->a, factor);
+  expect(s, 32);
+}
+
 static void settle(sample *s) {
   int64_t sums[PL_MAX_LIMBS];
   for (size_t l = 0; l < 2 * s->f->words; l++) sums[l] = (int64_t)INT32_MAX * pl_limb(s->a, l);
@@ -133,6 +140,7 @@ TEST(sums_differences_and_montgomery_form) { for_all(linear); }
 TEST(a_full_accumulator_reduces) { for_all(dot); }
 TEST(a_full_carry_free_sum_folds) { for_all(fold); }
 TEST(winograd_sums_may_overflow_the_width) { for_all(winograd); }
+TEST(one_step_reduces_a_product_by_a_limb) { for_all(mul_limb); }
 TEST(a_sum_over_many_ranks_settles) { for_all(settle); }
 
 TEST(every_product_and_inverse_in_a_tiny_field) {
@@ -180,6 +188,7 @@ int main(void) {
       CASE(a_full_accumulator_reduces),
       CASE(a_full_carry_free_sum_folds),
       CASE(winograd_sums_may_overflow_the_width),
+      CASE(one_step_reduces_a_product_by_a_limb),
       CASE(a_sum_over_many_ranks_settles),
       CASE(every_product_and_inverse_in_a_tiny_field),
       CASE(random_values_cover_the_field_and_diagonals_avoid_zero),
