@@ -16,12 +16,14 @@ struct Operands {
   using E = Element<N>;
   E *out;
   const E *left, *more;
-  const E *right;  // in Montgomery form
+  const E *right;  // in Montgomery form, and followed by a row of zeros
   size_t rows;
   uint32_t cols, left_cols, inner;
   bool accumulate;
 
+  // An odd last pair is completed by a repeat on the left and those zeros on the right.
   __device__ const E *a(size_t row, uint32_t k) const {
+    k = min(k, inner - 1);
     return k < left_cols ? left + row * left_cols + k
                          : more + row * (inner - left_cols) + (k - left_cols);
   }
@@ -33,9 +35,10 @@ struct Operands {
 };
 
 template <int N>
-__global__ void to_montgomery(Field<N> field, Element<N> *out, const Element<N> *in, size_t count) {
+__global__ void to_montgomery(Field<N> field, Element<N> *out, size_t padded, const Element<N> *in,
+                              size_t count) {
   size_t i = thread_index();
-  if (i < count) out[i] = field.to_montgomery(in[i]);
+  if (i < padded) out[i] = field.to_montgomery(load_or_zero(i < count ? in + i : nullptr));
 }
 
 template <int N>
@@ -58,21 +61,20 @@ __global__ void __launch_bounds__(kThreads)
   auto factor = [&](uint32_t k) { return i < u.rows ? u.a(i, k) : u.b(k, i - u.rows); };
   Accumulator<N> acc;
 #pragma unroll 1
-  for (uint32_t k = 0; k + 1 < u.inner; k += 2) acc.addmul(*factor(k), *factor(k + 1));
+  for (uint32_t k = 0; k < u.inner; k += 2) acc.addmul(*factor(k), *factor(k + 1));
   excess[i] = field.reduce(acc);
 }
 
 template <int N>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, kLeastBlocks<N>)
     update_winograd(Field<N> field, Operands<N> u, const Element<N> *excess) {
   size_t i = thread_index(), row = i / u.cols, col = i % u.cols;
   if (row >= u.rows) return;
   Accumulator<N> acc;
 #pragma unroll 1
   for (uint32_t k = 0; k < u.inner; k += 2) {
-    bool paired = k + 1 < u.inner;
-    add_winograd_pair(field, acc, u.a(row, k), paired ? u.a(row, k + 1) : nullptr, u.b(k, col),
-                      paired ? u.b(k + 1, col) : nullptr);
+    Element<N> x = field.add_lazily(*u.a(row, k), *u.b(k + 1, col));
+    acc.addmul(x, field.add_lazily(*u.a(row, k + 1), *u.b(k, col)));
   }
   Element<N> sum = field.sub(field.reduce(acc), excess[row]);
   u.store(field, i, field.sub(sum, excess[u.rows + col]));
@@ -81,12 +83,12 @@ __global__ void __launch_bounds__(kThreads)
 template <int N>
 void update(pl_device *device, const Field<N> &field, pl_block out, const pl_update &in,
             bool winograd) {
-  size_t coefficients = in.right.rows * out.cols;
+  size_t coefficients = in.right.rows * out.cols, padded = coefficients + out.cols;
   size_t excesses = winograd ? out.rows + out.cols : 0;
   auto *right = static_cast<Element<N> *>(
-      pl_device_scratch(device, (coefficients + excesses) * sizeof(Element<N>)));
+      pl_device_scratch(device, (padded + excesses) * sizeof(Element<N>)));
   if (!right) return;
-  launch(device, to_montgomery<N>, coefficients, field, right, elements(field, in.right.data),
+  launch(device, to_montgomery<N>, padded, field, right, padded, elements(field, in.right.data),
          coefficients);
 
   Operands<N> u = {elements(field, out.data),
@@ -99,7 +101,7 @@ void update(pl_device *device, const Field<N> &field, pl_block out, const pl_upd
                    static_cast<uint32_t>(in.right.rows),
                    in.accumulate};
   if (winograd) {
-    Element<N> *excess = right + coefficients;
+    Element<N> *excess = right + padded;
     launch(device, winograd_excess<N>, excesses, field, u, excess);
     launch(device, update_winograd<N>, out.rows * out.cols, field, u, excess);
   } else {
