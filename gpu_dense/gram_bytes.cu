@@ -1,8 +1,8 @@
 // A Gram matrix from the Gram matrix of the blocks' bytes, whose anti-diagonals are the digits of
 // its entries. A thread block forms one tile of that over a slab of rows, and adds its diagonals to
-// carry-free sums. Only the last kernel, which reduces those, depends on the width of the field.
-#include "field/element.cuh"
+// carry-free sums. A second kernel reduces those. The width of the field is a run-time value.
 #include "gpu_dense/products.cuh"
+#include "gpu_dense/warp_field.cuh"
 
 namespace pl {
 namespace {
@@ -12,44 +12,62 @@ constexpr unsigned kWarpChunks = kChunksPerLine / 2;
 // The most that fit in static shared memory, and in registers.
 constexpr unsigned kStageRows = 64, kStages = 3, kBlocksPerMultiprocessor = 3;
 constexpr unsigned kOperandBytes = kStageRows * kLine, kStageBytes = 2 * kOperandBytes;
-// Fewer rows than these take less time than a tile's diagonals.
+// A tile's diagonals take about as long as this many of its rows.
+constexpr size_t kRowsForDiagonals = 512;
+// Below this, more thread blocks only add to the contention for the digits.
 constexpr size_t kLeastSlabRows = 2 * kStageRows;
 
 // Digit d of an entry has the weight 2^(16·d). Even 2^32 rows leave it below 2^56.
 using Digit = unsigned long long;
 
-struct Operands {
-  const uint8_t *left, *right;
-  size_t rows, slab_rows;
-  uint32_t left_cols, right_cols, element_bytes;
-  bool symmetric;
-};
-
 // Part of a row of a block, in bytes.
 struct Span {
   uint32_t begin, end;
 
-  __device__ Span cut(uint32_t first, uint32_t count) const {
-    return {max(begin, first), min(end, first + count)};
+  PL_INLINE Span part(uint32_t offset, uint32_t count) const {
+    return {begin + offset, min(end, begin + offset + count)};
   }
-  __device__ bool empty() const { return begin >= end; }
+  PL_INLINE Span overlap(Span other) const {
+    return {max(begin, other.begin), min(end, other.end)};
+  }
+  PL_INLINE bool empty() const { return begin >= end; }
 };
 
-// Whether the products of those bytes belong to any entry that is computed.
-__device__ bool wanted(const Operands &g, Span left, Span right) {
-  return !left.empty() && !right.empty() &&
-         (!g.symmetric || left.begin / g.element_bytes <= (right.end - 1) / g.element_bytes);
-}
+struct Operand {
+  const uint8_t *data;
+  uint32_t cols, pitch;
 
-// Starts copying that span of the first kStageRows rows; zeros stand for what is missing.
-__device__ void load_operand(uint32_t to, const uint8_t *from, uint32_t pitch, Span span,
-                             int rows) {
+  explicit Operand(pl_block b)
+      : data(reinterpret_cast<const uint8_t *>(b.data)),
+        cols(b.cols),
+        pitch(pl_block_row_bytes(b)) {}
+
+  PL_INLINE uint32_t tiles() const { return (pitch + kLine - 1) / kLine; }
+  PL_INLINE Span tile(uint32_t index) const { return Span{0, pitch}.part(index * kLine, kLine); }
+};
+
+struct Operands {
+  Operand left, right;
+  size_t rows;
+  uint32_t element_bytes;
+  bool symmetric;
+
+  // Whether the products of those bytes belong to any entry that is computed.
+  PL_INLINE bool wanted(Span a, Span b) const {
+    return !a.empty() && !b.empty() &&
+           (!symmetric || a.begin / element_bytes <= (b.end - 1) / element_bytes);
+  }
+};
+
+// Starts copying that span of a stage's rows, from `first` on; zeros stand for what is missing.
+__device__ void load_operand(uint32_t to, Operand x, Span span, size_t first, int rows) {
   constexpr int kLinesAtOnce = kThreads / kChunksPerLine;
   int line = threadIdx.x / kChunksPerLine;
   uint32_t chunk = threadIdx.x % kChunksPerLine, byte = span.begin + chunk * kChunk;
+  const uint8_t *from = x.data + (first + line) * x.pitch + byte;
 #pragma unroll
   for (int i = 0; i < kStageRows; i += kLinesAtOnce)
-    copy_chunk(to + swizzled(line, chunk) + i * kLine, from + size_t{pitch} * (line + i) + byte,
+    copy_chunk(to + swizzled(line, chunk) + i * kLine, from + size_t{x.pitch} * i,
                line + i < rows && byte < span.end);
 }
 
@@ -121,7 +139,8 @@ __device__ void add_diagonals(const Operands &g, Digit *digits, const Cells &cel
   for (uint32_t i = threadIdx.x; i < rows * cols * size; i += kThreads) {
     uint32_t digit = i % size, row = top + i / size / cols, col = first + i / size % cols;
     if (g.symmetric && row > col) continue;
-    Span a = left.cut(row * size, size), b = right.cut(col * size, size);
+    Span a = left.overlap({row * size, (row + 1) * size});
+    Span b = right.overlap({col * size, (col + 1) * size});
     Digit sum = 0;
 #pragma unroll 4
     for (uint32_t y = b.begin; y < b.end; y += 4) {
@@ -132,35 +151,32 @@ __device__ void add_diagonals(const Operands &g, Digit *digits, const Cells &cel
                                        32 * high);
       }
     }
-    if (sum) atomicAdd(digits + (size_t{row} * g.right_cols + col) * size + digit, sum);
+    if (sum) atomicAdd(digits + (size_t{row} * g.right.cols + col) * size + digit, sum);
   }
 }
 
 // Thread blocks that start together share a slab, and so find most of it in L2.
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
-    sum_tiles(Operands g, Digit *digits) {
+    sum_tiles(Operands g, size_t slab_rows, Digit *digits) {
   __shared__ union alignas(kLine) {
     uint8_t stages[kStages * kStageBytes];
     Cells cells;
   } memory;
-  uint32_t left_pitch = g.left_cols * g.element_bytes, right_pitch = g.right_cols * g.element_bytes;
-  uint32_t down = (left_pitch + kLine - 1) / kLine, across = (right_pitch + kLine - 1) / kLine;
-  Span left = Span{0, left_pitch}.cut(blockIdx.x / across % down * kLine, kLine);
-  Span right = Span{0, right_pitch}.cut(blockIdx.x % across * kLine, kLine);
-  if (!wanted(g, left, right)) return;
-  bool busy = wanted(g, left.cut(left.begin + WarpSums::left_chunk() * kChunk, kLine / 2),
-                     right.cut(right.begin + WarpSums::right_chunk() * kChunk, kLine / 2));
+  uint32_t down = g.left.tiles(), across = g.right.tiles();
+  Span left = g.left.tile(blockIdx.x / across % down), right = g.right.tile(blockIdx.x % across);
+  if (!g.wanted(left, right)) return;
+  bool busy = g.wanted(left.part(WarpSums::left_chunk() * kChunk, kWarpChunks * kChunk),
+                       right.part(WarpSums::right_chunk() * kChunk, kWarpChunks * kChunk));
 
-  size_t first = blockIdx.x / across / down * g.slab_rows;
-  int rows = min(g.slab_rows, g.rows - first);
+  size_t first = blockIdx.x / across / down * slab_rows;
+  int rows = min(slab_rows, g.rows - first);
   auto stage = [&](unsigned row) {
     return shared_address(memory.stages) + row / kStageRows % kStages * kStageBytes;
   };
   auto load = [&](int row) {
     if (row < rows) {
-      load_operand(stage(row), g.left + (first + row) * left_pitch, left_pitch, left, rows - row);
-      load_operand(stage(row) + kOperandBytes, g.right + (first + row) * right_pitch, right_pitch,
-                   right, rows - row);
+      load_operand(stage(row), g.left, left, first + row, rows - row);
+      load_operand(stage(row) + kOperandBytes, g.right, right, first + row, rows - row);
     }
     end_copy_group();
   };
@@ -180,33 +196,55 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
   add_diagonals(g, digits, memory.cells, left, right);
 }
 
-// A thread for each entry.
-template <int N>
+// A warp for each entry.
 __global__ void __launch_bounds__(kThreads)
-    reduce_digits(Field<N> field, Operands g, Element<N> *out, const ulonglong2 *digits) {
-  size_t i = thread_index(), row = i / g.right_cols, col = i % g.right_cols;
-  if (row >= g.left_cols || (g.symmetric && row > col)) return;
-  Accumulator<N> acc;
+    reduce_digits(const __grid_constant__ WarpField::Constants constants, Operands g, Limb *out,
+                  const ulonglong2 *digits) {
+  __shared__ ulonglong2 copies[kThreads / kWarp][WarpField::steps(PL_MAX_LIMBS)];
+  WarpField field(constants);
+  uint32_t limbs = field.limbs(), lane = field.lane();
+  uint32_t row = warp_index() / g.right.cols, col = warp_index() % g.right.cols;
+  size_t entry = warp_index();
+  if (row >= g.left.cols || (g.symmetric && row > col)) return;
+  ulonglong2 *pairs = copies[threadIdx.x / kWarp];
+  for (uint32_t i = lane; i < field.steps(limbs); i += kWarp)
+    pairs[i] = i < 2 * limbs ? digits[2 * limbs * entry + i] : ulonglong2{};
+  __syncwarp();
+
   uint64_t carry = 0;
-#pragma unroll
-  for (int l = 0; l < 2 * N; l++) {
-    ulonglong2 pair = digits[2 * N * i + l];
-    carry += pair.x + static_cast<Limb>(pair.y << 16);
-    acc.limb[l] = static_cast<Limb>(carry);
-    carry = (carry >> 32) + (pair.y >> 16);
-  }
-  acc.limb[2 * N] = static_cast<Limb>(carry);
-  Element<N> entry = field.to_montgomery(field.reduce(acc));
-  out[i] = entry;
-  if (g.symmetric) out[col * g.right_cols + row] = entry;
+  auto next = [&](unsigned i) {
+    ulonglong2 pair = pairs[i];
+    uint64_t sum = carry + pair.x + static_cast<Limb>(pair.y << 16);
+    carry = (sum >> 32) + (pair.y >> 16);
+    return static_cast<Limb>(sum);
+  };
+  Limb limb = field.reduce(next, 0);
+  if (lane >= limbs) return;
+  out[entry * limbs + lane] = limb;
+  if (g.symmetric) out[(size_t{col} * g.right.cols + row) * limbs + lane] = limb;
 }
 
-// Slabs of equal height that fill the GPU a whole number of times, and overflow no sum.
-size_t slab_rows(const pl_device *device, size_t rows, size_t tiles) {
-  size_t resident = kBlocksPerMultiprocessor * device->multiprocessors;
-  size_t least = pl_ceil_div(rows, kMostByteTerms);
-  size_t slabs = pl_ceil_div(least * tiles, resident) * resident / tiles;
-  return pl_max(pl_ceil_div(rows, slabs * kStageRows) * kStageRows, kLeastSlabRows);
+size_t wanted_tiles(const Operands &g) {
+  size_t count = 0;
+  for (uint32_t i = 0; i < g.left.tiles(); i++)
+    for (uint32_t j = 0; j < g.right.tiles(); j++)
+      count += g.wanted(g.left.tile(i), g.right.tile(j));
+  return count;
+}
+
+// Thread blocks run in waves that fill the GPU, and a last wave that is part empty takes as long.
+// This tries the fewest waves that overflow no sum, and a few more.
+size_t choose_slab_rows(const pl_device *device, const Operands &g) {
+  constexpr size_t kTries = 4;
+  size_t tiles = wanted_tiles(g), wave = kBlocksPerMultiprocessor * device->multiprocessors;
+  size_t fewest = pl_ceil_div(pl_ceil_div(g.rows, kMostByteTerms) * tiles, wave);
+  size_t best = 0, least_time = SIZE_MAX;
+  for (size_t waves = fewest; waves < fewest + kTries; waves++) {
+    size_t rows = pl_ceil_div(g.rows, waves * wave / tiles * kStageRows) * kStageRows;
+    size_t time = waves * (rows + kRowsForDiagonals);
+    if (time < least_time) best = rows, least_time = time;
+  }
+  return pl_max(best, kLeastSlabRows);
 }
 
 }  // namespace
@@ -217,25 +255,16 @@ bool has_tensor_cores(pl_device *device) {
 }
 
 void gram_by_bytes(pl_device *device, const pl_field *f, pl_block out, const pl_gram &in) {
-  size_t down = pl_ceil_div(pl_block_row_bytes(in.left), kLine);
-  size_t tiles = down * pl_ceil_div(pl_block_row_bytes(in.right), kLine);
-  Operands g = {reinterpret_cast<const uint8_t *>(in.left.data),
-                reinterpret_cast<const uint8_t *>(in.right.data),
-                in.left.rows,
-                slab_rows(device, in.left.rows, in.symmetric ? (tiles + down) / 2 : tiles),
-                static_cast<uint32_t>(out.rows),
-                static_cast<uint32_t>(out.cols),
-                static_cast<uint32_t>(pl_field_bytes(f)),
-                in.symmetric};
+  Operands g = {Operand(in.left), Operand(in.right), in.left.rows,
+                static_cast<uint32_t>(pl_field_bytes(f)), in.symmetric};
+  size_t slab_rows = choose_slab_rows(device, g);
+  size_t blocks = pl_ceil_div(g.rows, slab_rows) * g.left.tiles() * g.right.tiles();
   size_t bytes = pl_block_bytes(out) * sizeof(Digit);  // an entry has as many digits as bytes
   void *digits = pl_device_scratch(device, bytes);
   pl_device_zero_2d(device, digits, bytes, {1, bytes});
-  launch_grid(device, sum_tiles, tiles * pl_ceil_div(g.rows, g.slab_rows), g,
-              static_cast<Digit *>(digits));
-  with_field(f, [&](auto field) {
-    launch(device, reduce_digits<field.kLimbs>, out.rows * out.cols, field, g,
-           elements(field, out.data), static_cast<const ulonglong2 *>(digits));
-  });
+  launch_grid(device, sum_tiles, blocks, g, slab_rows, static_cast<Digit *>(digits));
+  launch(device, reduce_digits, out.rows * out.cols * kWarp, WarpField::Constants(*f), g,
+         reinterpret_cast<Limb *>(out.data), static_cast<const ulonglong2 *>(digits));
 }
 
 }  // namespace pl

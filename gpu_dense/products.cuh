@@ -22,6 +22,7 @@ bool has_tensor_cores(pl_device *device);
 
 // A row of [left | more] has at most kMostByteTerms bytes.
 void update_by_table(pl_device *device, const pl_field *f, pl_block out, const pl_update &in);
+size_t table_bytes(pl_block out, const pl_update &in);  // its scratch space
 
 // A row of [left | more] has at most kMostResidueTerms elements.
 void update_by_residues(pl_device *device, const pl_field *f, pl_block out, const pl_update &in);

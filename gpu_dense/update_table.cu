@@ -1,9 +1,9 @@
 // An update as one product of bytes. If a = Σ aᵢ·256^i, then a·c = Σ aᵢ·(c·256^i mod p): so the
 // block, read as it lies in memory, is multiplied by a table of the bytes of those multiples of the
 // coefficients. An entry comes out below 2^23·p, and one step of Montgomery's reduction ends it.
-#include "field/element.cuh"
 #include "gpu_dense/byte_product.cuh"
 #include "gpu_dense/products.cuh"
+#include "gpu_dense/warp_field.cuh"
 
 namespace pl {
 namespace {
@@ -12,38 +12,47 @@ namespace {
 template <int N>
 constexpr unsigned kEntriesPerTile = kTileCols / sizeof(Element<N>);
 
-// A thread writes the table's four columns for one limb of the factor of one coefficient.
-template <int N>
+constexpr int kLimbsPerChunk = kChunk / sizeof(Limb);
+using Chunk = Element<kLimbsPerChunk>;
+
+// That byte of each of four limbs.
+__device__ Limb select_bytes(const Limb (&x)[4], unsigned byte) {
+  unsigned pair = 0x40 + 0x11 * byte;
+  return __byte_perm(__byte_perm(x[0], x[1], pair), __byte_perm(x[2], x[3], pair), 0x5410);
+}
+
+// The table holds c·256^i·2^32, with a row for each of its bytes and a column for each i. A warp
+// writes a chunk of columns for one c, from the highest down.
 __global__ void __launch_bounds__(kThreads)
-    expand(Field<N> field, Limb *table, uint32_t pitch, const Element<N> *right, uint32_t inner,
-           uint32_t cols) {
-  uint32_t i = thread_index(), limb = i % N, k = i / N % inner, col = i / N / inner;
-  if (col >= cols) return;
-  Element<N> c = field.to_montgomery(right[size_t{k} * cols + col]);
-#pragma unroll 1
-  for (uint32_t above = limb; above < N; above++) c = field.mul_limb(c, 1);
+    expand(const __grid_constant__ WarpField::Constants constants, Chunk *table, uint32_t pitch,
+           pl_block right) {
+  WarpField field(constants);
+  uint32_t limbs = field.limbs(), lane = field.lane(), chunks = limbs / kLimbsPerChunk;
+  uint32_t warp = warp_index(), length = right.rows * chunks;
+  uint32_t col = warp / length, k = warp % length / chunks, chunk = warp % chunks;
+  if (col >= right.cols) return;
+  const Limb *from = reinterpret_cast<const Limb *>(right.data) + (k * right.cols + col) * limbs;
+  Limb own = lane < limbs ? from[lane] : 0;
+  auto next = [&](unsigned i) { return __shfl_sync(~0u, i < limbs ? own : 0, i); };
+  Limb c = field.reduce(next, (chunk + 1) * kLimbsPerChunk + 1);
 
-  // c has the factor 2^(32·limb + 64). Half of the excess goes here, and half in TableOutput.
-  Element<N> multiple[4];
+  Chunk rows[sizeof(Limb)];
 #pragma unroll
-  for (int byte = 0; byte < 4; byte++) multiple[byte] = field.mul_limb(c, 1 << 8 * byte);
-
-  size_t row = col / kEntriesPerTile<N> * kTileCols + col % kEntriesPerTile<N> * sizeof c;
-  Limb *to = table + row * pitch + k * N + limb;
-#pragma unroll
-  for (unsigned byte = 0; byte < sizeof c; byte++) {
-    auto pair = [&](int first) {
-      return __byte_perm(multiple[first][byte / 4], multiple[first + 1][byte / 4],
-                         0x40 + 0x11 * (byte % 4));
-    };
-    to[byte * pitch] = __byte_perm(pair(0), pair(2), 0x5410);
+  for (int limb = kLimbsPerChunk - 1; limb >= 0; limb--) {
+    Limb multiples[4];
+    for (int byte = 0; byte < 4; byte++) multiples[byte] = field.mul_limb(c, 1 << 8 * byte);
+    for (int byte = 0; byte < 4; byte++) rows[byte][limb] = select_bytes(multiples, byte);
+    c = multiples[0];
   }
+  if (lane >= limbs) return;
+  uint32_t per_tile = kChunksPerLine / chunks;
+  size_t first = col / per_tile * kTileCols + (col % per_tile * limbs + lane) * sizeof(Limb);
+  for (int byte = 0; byte < 4; byte++) table[(first + byte) * pitch + warp % length] = rows[byte];
 }
 
 // Σ sum[i]·256^i over a chunk's worth of columns.
 struct Packed {
-  static constexpr int kLimbs = kChunk / sizeof(Limb);
-  Limb limb[kLimbs + 1];
+  Limb limb[kLimbsPerChunk + 1];
 };
 
 constexpr int kChunksPerLane = TileSums::kCols / kChunk;
@@ -52,14 +61,14 @@ __device__ Packed pack(const TileSums &sums, int row, int chunk) {
   Packed packed;
   uint64_t carry = 0;
 #pragma unroll
-  for (int i = 0; i < Packed::kLimbs; i++) {
+  for (int i = 0; i < kLimbsPerChunk; i++) {
 #pragma unroll
     for (int byte = 0; byte < 4; byte++)
       carry += uint64_t{sums.at(row, chunk * kChunk + 4 * i + byte)} << 8 * byte;
     packed.limb[i] = static_cast<Limb>(carry);
     carry >>= 32;
   }
-  packed.limb[Packed::kLimbs] = static_cast<Limb>(carry);
+  packed.limb[kLimbsPerChunk] = static_cast<Limb>(carry);
   return packed;
 }
 
@@ -67,7 +76,7 @@ __device__ Packed pack(const TileSums &sums, int row, int chunk) {
 __device__ void swap_across(unsigned bit, Packed &low, Packed &high) {
   bool upper = threadIdx.x & bit;
 #pragma unroll
-  for (int i = 0; i <= Packed::kLimbs; i++) {
+  for (int i = 0; i <= kLimbsPerChunk; i++) {
     Limb received = __shfl_xor_sync(~0u, upper ? low.limb[i] : high.limb[i], bit);
     low.limb[i] = upper ? received : low.limb[i];
     high.limb[i] = upper ? high.limb[i] : received;
@@ -95,11 +104,11 @@ __device__ void join(Limb (&total)[N + 1], const Packed *chunks) {
   total[0] = chain.add_first(chunks[0].limb[0], 0);
 #pragma unroll
   for (int i = 1; i < N; i++) {
-    int chunk = i / Packed::kLimbs, limb = i % Packed::kLimbs;
+    int chunk = i / kLimbsPerChunk, limb = i % kLimbsPerChunk;
     total[i] =
-        chain.add(chunks[chunk].limb[limb], limb ? 0 : chunks[chunk - 1].limb[Packed::kLimbs]);
+        chain.add(chunks[chunk].limb[limb], limb ? 0 : chunks[chunk - 1].limb[kLimbsPerChunk]);
   }
-  total[N] = chain.add_last(chunks[N / Packed::kLimbs - 1].limb[Packed::kLimbs], 0);
+  total[N] = chain.add_last(chunks[N / kLimbsPerChunk - 1].limb[kLimbsPerChunk], 0);
 }
 
 // A thread finishes one row of a tile.
@@ -129,7 +138,7 @@ struct TableOutput {
     for (unsigned j = 0; j < kEntriesPerTile<N>; j++) {
       if (!to || tile.col * kEntriesPerTile<N> + j >= cols) break;
       Limb total[N + 1];
-      join<N>(total, row + j * N / Packed::kLimbs);
+      join<N>(total, row + j * N / kLimbsPerChunk);
       Element<N> entry = field.drop_limb(total);
       to[j] = accumulate ? field.add(entry, to[j]) : entry;
     }
@@ -140,26 +149,32 @@ ByteRows bytes_of(pl_block b) {
   return {reinterpret_cast<const uint8_t *>(b.data), static_cast<uint32_t>(pl_block_row_bytes(b))};
 }
 
-template <int N>
-void update(pl_device *device, const Field<N> &field, pl_block out, const pl_update &in) {
-  auto inner = static_cast<uint32_t>(in.right.rows), cols = static_cast<uint32_t>(out.cols);
+// All but the table's address.
+ByteProduct product_of(pl_block out, const pl_update &in) {
   ByteProduct product = {};
-  product.left = bytes_of(in.left), product.more = bytes_of(in.more), product.rows = out.rows;
-  product.col_tiles = pl_ceil_div(cols, kEntriesPerTile<N>);
+  product.left = bytes_of(in.left);
+  product.more = bytes_of(in.more);
+  product.rows = out.rows;
+  product.col_tiles = pl_ceil_div(out.cols, kTileCols / (out.words * sizeof(pl_word)));
   product.tiles_per_table = product.row_tiles();
-  auto *table = static_cast<Limb *>(pl_device_scratch(device, product.table_bytes()));
-  product.tables = reinterpret_cast<const uint8_t *>(table);
-
-  launch(device, expand<N>, size_t{cols} * inner * N, field, table, product.depth() / sizeof(Limb),
-         elements(field, in.right.data), inner, cols);
-  multiply_bytes(device, product,
-                 TableOutput<N>{field, elements(field, out.data), out.rows, cols, in.accumulate});
+  return product;
 }
 
 }  // namespace
 
+size_t table_bytes(pl_block out, const pl_update &in) { return product_of(out, in).table_bytes(); }
+
 void update_by_table(pl_device *device, const pl_field *f, pl_block out, const pl_update &in) {
-  with_field(f, [&](auto field) { update(device, field, out, in); });
+  ByteProduct product = product_of(out, in);
+  void *table = pl_device_scratch(device, product.table_bytes());
+  product.tables = static_cast<const uint8_t *>(table);
+  launch(device, expand, pl_block_bytes(in.right) / kChunk * kWarp, WarpField::Constants(*f),
+         static_cast<Chunk *>(table), product.depth() / kChunk, in.right);
+  with_field(f, [&](auto field) {
+    multiply_bytes(device, product,
+                   TableOutput<field.kLimbs>{field, elements(field, out.data), out.rows,
+                                             static_cast<uint32_t>(out.cols), in.accumulate});
+  });
 }
 
 }  // namespace pl
