@@ -55,7 +55,7 @@ template <int N>
 struct Basis {
   Modulus modulus[kModuli<N>];
   Element<N> place[kModuli<N>];       // place[i][l] = 2^(32·l + 32) mod mᵢ
-  Element<N> weight[kModuli<N> + 1];  // 2^64·M/mᵢ mod p, and last 2^64·M mod p
+  Element<N> weight[kModuli<N> + 1];  // 2^64·M/mᵢ mod p, and last −2^64·M mod p
 
   __device__ uint32_t residue(const Element<N> &x, int i) const {
     Element<N> factor = place[i];
@@ -68,17 +68,18 @@ struct Basis {
   // x mod p, given each yᵢ at y[i·stride].
   __device__ Element<N> combine(const Field<N> &field, const uint16_t *y, size_t stride) const {
     int64_t sums[N] = {};
+    auto add = [&](uint32_t digit, Element<N> factor) {
+#pragma unroll
+      for (int l = 0; l < N; l++) sums[l] += uint64_t{digit} * factor[l];
+    };
     uint64_t q = uint64_t{1} << 31;  // in units of 2^-32; the reciprocals lose under 2^-8 in all
 #pragma unroll 6
     for (int i = 0; i < kModuli<N>; i++) {
       uint32_t digit = y[i * stride];
-      Element<N> factor = weight[i];
+      add(digit, weight[i]);
       q += uint64_t{digit} * modulus[i].reciprocal;
-#pragma unroll
-      for (int l = 0; l < N; l++) sums[l] += uint64_t{digit} * factor[l];
     }
-#pragma unroll
-    for (int l = 0; l < N; l++) sums[l] -= (q >> 32) * weight[kModuli<N>][l];
+    add(q >> 32, weight[kModuli<N>]);
     return field.fold(sums, 1);
   }
 };
@@ -96,7 +97,7 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll 1
   for (int j = 0; j < 2 * N + 2; j++)
     weight = field.mul_limb(weight, other(2 * j) * other(2 * j + 1));
-  basis->weight[i] = weight;
+  basis->weight[i] = i < kModuli<N> ? weight : field.sub({}, weight);
   if (i == kModuli<N>) return;
 
   uint32_t m = primes.at[i], inverse = m, cofactor = 1;
