@@ -5,10 +5,10 @@
 #include <stdbool.h>
 
 typedef struct {
-  bool avx2, avx512;
+  bool avx2, avx512, ifma;
 } pl_cpu;
 
-/* PLANCZOS_CPU=avx2 or PLANCZOS_CPU=plain in the environment hides what lies beyond that. */
+/* PLANCZOS_CPU=avx512, avx2 or plain in the program's environment hides what lies beyond that. */
 pl_cpu pl_cpu_features(void);
 
 #endif

@@ -8,6 +8,8 @@
 typedef unsigned __int128 wide;
 typedef __int128 signed_wide;
 
+const pl_word pl_zero[PL_MAX_WORDS];
+
 /* out = a + b; returns the carry. */
 PL_FIXED_WIDTH pl_word add_words(size_t n, pl_word *out, const pl_word *a, const pl_word *b) {
   wide sum = 0;
@@ -163,8 +165,7 @@ void pl_field_sub(const pl_field *f, pl_word *out, const pl_word *a, const pl_wo
 }
 
 void pl_field_negate(const pl_field *f, pl_word *out, const pl_word *a) {
-  static const pl_word zero[PL_MAX_WORDS];
-  pl_field_sub(f, out, zero, a);
+  pl_field_sub(f, out, pl_zero, a);
 }
 
 void pl_acc_clear(const pl_field *f, pl_acc *acc) { PL_FOR_WIDTH(f, clear, acc->word) }

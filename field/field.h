@@ -36,6 +36,8 @@ typedef struct {
   pl_word word[2 * PL_MAX_WORDS + 1];
 } pl_acc;
 
+extern const pl_word pl_zero[PL_MAX_WORDS];
+
 static inline size_t pl_field_bytes(const pl_field *f) { return f->words * sizeof(pl_word); }
 
 bool pl_field_is_zero(const pl_field *f, const pl_word *a);

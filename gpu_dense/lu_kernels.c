@@ -3,15 +3,15 @@
 #include "base/util.h"
 #include "field/vector.h"
 
-static const pl_word zero[PL_MAX_WORDS], one[PL_MAX_WORDS] = {1};
+static const pl_word one[PL_MAX_WORDS] = {1};
 
 /* The second entry of a row's pair, and of a column's. */
 static const pl_word *l2(pl_block a, const pl_lu_pivots *pivots, size_t row) {
-  return pivots->count == 2 ? pl_at(a, row, pivots->first + 1) : zero;
+  return pivots->count == 2 ? pl_at(a, row, pivots->first + 1) : pl_zero;
 }
 
 static const pl_word *u2(pl_block a, const pl_lu_pivots *pivots, size_t col) {
-  return pivots->count == 2 ? pl_at(a, pivots->first + 1, col) : zero;
+  return pivots->count == 2 ? pl_at(a, pivots->first + 1, col) : pl_zero;
 }
 
 static void divide_row(const pl_lu *lu, const pl_lu_pivots *pivots, size_t row) {
@@ -124,7 +124,7 @@ static void substitute_column(const pl_lu *lu, const void *argument, size_t col)
   pl_block x = ((const sides *)argument)->x, b = ((const sides *)argument)->b;
   for (size_t i = 0; i < x.rows; i++) {
     size_t from = lu->device_order[i];
-    pl_field_copy(f, pl_at(x, i, col), b.data ? pl_at(b, from, col) : from == col ? one : zero);
+    pl_field_copy(f, pl_at(x, i, col), b.data ? pl_at(b, from, col) : from == col ? one : pl_zero);
   }
   size_t first = pl_block_first_nonzero(f, x, col);
   for (size_t i = first + 1; i < x.rows; i++) {

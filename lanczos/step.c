@@ -132,12 +132,11 @@ static void plan_inverse(pl_step *step) {
 /* out = sign·(a·d + b·(1 − d)), where a NULL block stands for zero. */
 static void blend(const pl_step *step, pl_block out, int sign, const pl_block *a,
                   const pl_block *b) {
-  static const pl_word zero[PL_MAX_WORDS];
   for (size_t i = 0; i < step->width; i++) {
     for (size_t j = 0; j < step->width; j++) {
       const pl_block *from = step->selected[j] ? a : b;
       (sign < 0 ? pl_field_negate : pl_field_copy)(step->f, pl_at(out, i, j),
-                                                   from ? pl_at(*from, i, j) : zero);
+                                                   from ? pl_at(*from, i, j) : pl_zero);
     }
   }
 }

@@ -4,19 +4,21 @@
 #include <string.h>
 
 #include "base/util.h"
+#include "field/dots.h"
 #include "field/vector.h"
 #include "sparse/large.h"
 #include "sparse/terms.h"
 
 enum {
   LINE_COST = 64, /* finishing a line takes as long as this many terms */
-  CHUNKS_PER_THREAD = 8
+  CHUNKS_PER_THREAD = 8,
+  NEAR_CACHE_BYTES = 4 << 20
 };
 
 typedef struct {
   size_t lines;
-  uint64_t *start;
-  pl_term *terms; /* followed by PL_TERMS_AHEAD zeros */
+  uint64_t *start; /* PL_TERM_KINDS for each line */
+  uint32_t *terms;
   pl_large large;
 } side;
 
@@ -36,13 +38,34 @@ typedef struct {
   const uint32_t *diagonal;
 } job;
 
-static void sort_terms(side *s, const pl_strip *strip, bool forward) {
+static pl_term_kind kind_of(int32_t value) {
+  return value == 1 ? PL_PLUS : value == -1 ? PL_MINUS : PL_OTHER;
+}
+
+static size_t count_words(const pl_strip *strip) {
   const pl_entry *e = strip->small.items;
-  for (size_t k = 0; k < strip->small.count; k++) s->start[forward ? e[k].row : e[k].col]++;
-  for (size_t line = 0; line < s->lines; line++) s->start[line + 1] += s->start[line];
-  for (size_t k = strip->small.count; k--;)
-    s->terms[--s->start[forward ? e[k].row : e[k].col]] =
-        (pl_term){forward ? e[k].col : e[k].row, e[k].value};
+  size_t words = strip->small.count;
+  for (size_t k = 0; k < strip->small.count; k++) words += kind_of(e[k].value) == PL_OTHER;
+  return words;
+}
+
+/* A counting sort: each list's mark starts at its end, and backs up as it is filled. */
+static void sort_terms(side *s, const pl_strip *strip, bool forward) {
+  const pl_entry *first = strip->small.items;
+  for (size_t k = 0; k < strip->small.count; k++) {
+    pl_term_kind kind = kind_of(first[k].value);
+    size_t line = forward ? first[k].row : first[k].col;
+    s->start[PL_TERM_KINDS * line + kind] += kind == PL_OTHER ? 2 : 1;
+  }
+  for (size_t list = 0; list < PL_TERM_KINDS * s->lines; list++)
+    s->start[list + 1] += s->start[list];
+  for (size_t k = strip->small.count; k--;) {
+    pl_entry e = first[k];
+    uint64_t *mark =
+        &s->start[PL_TERM_KINDS * (size_t)(forward ? e.row : e.col) + kind_of(e.value)];
+    if (kind_of(e.value) == PL_OTHER) s->terms[--*mark] = (uint32_t)e.value;
+    s->terms[--*mark] = forward ? e.col : e.row;
+  }
 }
 
 pl_product *pl_sparse_layout_cpu(pl_pool *pool, const pl_field *f, const pl_strip *strip,
@@ -52,11 +75,12 @@ pl_product *pl_sparse_layout_cpu(pl_pool *pool, const pl_field *f, const pl_stri
   l->tile_cols = pl_min(width, PL_TILE_WORDS / f->words);
   l->sum_terms = pl_terms_kernel(l->tile_cols * f->words);
   l->values = pl_upload(pool, strip->values.items, strip->values.count, pl_field_bytes(f));
+  size_t words = count_words(strip);
   for (pl_direction d = 0; d < PL_DIRECTIONS; d++) {
     side *s = &l->sides[d];
     s->lines = pl_strip_lines(strip, d);
-    s->start = pl_alloc(pool, PL_HOST, s->lines + 1, sizeof *s->start);
-    s->terms = pl_alloc(pool, PL_HOST, strip->small.count + PL_TERMS_AHEAD, sizeof *s->terms);
+    s->start = pl_alloc(pool, PL_HOST, PL_TERM_KINDS * s->lines + 1, sizeof *s->start);
+    s->terms = pl_alloc(pool, PL_HOST, words + PL_TERMS_AHEAD, sizeof *s->terms);
     if (pl_large_build(&s->large, pool, strip, d)) return NULL;
   }
 #pragma omp parallel for num_threads(PL_DIRECTIONS) if (pool->device->threads > 1)
@@ -64,14 +88,18 @@ pl_product *pl_sparse_layout_cpu(pl_pool *pool, const pl_field *f, const pl_stri
   return (pl_product *)l;
 }
 
-static void dot_large(const job *j, pl_word *out, uint64_t first, uint64_t count, size_t col) {
+static void set_large(const job *j, pl_factors *terms, size_t i, uint64_t entry, size_t col) {
   const pl_large *large = &j->side->large;
-  pl_acc acc;
-  pl_acc_clear(j->f, &acc);
-  for (uint64_t k = first; k < first + count; k++)
-    pl_acc_addmul(j->f, &acc, j->layout->values + large->value[k] * j->f->words,
-                  pl_at(j->in, large->source[k], col));
-  pl_acc_reduce(j->f, out, &acc);
+  pl_factors_set(terms, i, j->layout->values + large->value[entry] * j->f->words,
+                 pl_at(j->in, large->source[entry], col));
+}
+
+static void sum_run(const job *j, pl_word *out, pl_large_run run, size_t col) {
+  _Static_assert(PL_LARGE_RUN <= PL_LANES * PL_MOST_TERMS, "a run is one dot product");
+  pl_factors terms[PL_MOST_TERMS];
+  for (size_t k = 0; k < run.count; k++) set_large(j, terms, k, run.first + k, col);
+  pl_field_copy(j->f, out, pl_zero);
+  pl_dot_add(j->f, out, terms, run.count);
 }
 
 /* Leaves the sum of each long line's large terms in its place in the output. */
@@ -84,7 +112,7 @@ static void sum_long_lines(pl_device *device, const job *j) {
 #pragma omp parallel for num_threads(device->threads) if (sums.rows > 2)
   for (size_t r = 0; r < sums.rows; r++)
     for (size_t col = 0; col < sums.cols; col++)
-      dot_large(j, pl_at(sums, r, col), large->runs[r].first, large->runs[r].count, col);
+      sum_run(j, pl_at(sums, r, col), large->runs[r], col);
 
   for (size_t r = 0; r < sums.rows; r++)
     memset(pl_at(j->out, large->runs[r].line, 0), 0, pl_block_row_bytes(j->out));
@@ -95,28 +123,67 @@ static void sum_long_lines(pl_device *device, const job *j) {
   }
 }
 
+static uint64_t count_large(const job *j, size_t line) {
+  return j->side->large.start[line + 1] - j->side->large.start[line];
+}
+
+/* Elements of the output whose large terms are summed together. */
+typedef struct {
+  size_t line[PL_LANES], col[PL_LANES];
+  size_t lanes, longest;
+} batch;
+
+static void sum_batch(const job *j, batch *b) {
+  pl_factors terms[PL_LARGE_SHORT];
+  for (size_t l = 0; l < b->lanes; l++) {
+    uint64_t first = j->side->large.start[b->line[l]], count = count_large(j, b->line[l]);
+    for (size_t k = 0; k < count; k++) set_large(j, terms + k, l, first + k, b->col[l]);
+    for (size_t k = count; k < b->longest; k++) pl_factors_set(terms + k, l, pl_zero, pl_zero);
+  }
+  pl_lanes sums;
+  pl_dots(j->f, &sums, b->lanes, terms, b->longest);
+  for (size_t l = 0; l < b->lanes; l++)
+    pl_field_copy(j->f, pl_at(j->out, b->line[l], b->col[l]), sums.lane[l]);
+  b->lanes = b->longest = 0;
+}
+
+/* The same for the short lines in a range. */
+static void sum_short_lines(const job *j, size_t first, size_t end) {
+  batch b = {0};
+  for (size_t line = first; line < end; line++) {
+    uint64_t count = count_large(j, line);
+    for (size_t col = 0; count && count <= PL_LARGE_SHORT && col < j->out.cols; col++) {
+      b.line[b.lanes] = line;
+      b.col[b.lanes] = col;
+      b.longest = pl_max(b.longest, count);
+      if (++b.lanes == PL_LANES) sum_batch(j, &b);
+    }
+  }
+  sum_batch(j, &b);
+}
+
 static void finish_element(const job *j, int64_t *sums, size_t line, size_t col) {
-  const uint64_t *start = j->side->large.start + line, large_count = start[1] - start[0];
   pl_word *out = pl_at(j->out, line, col);
-  if (large_count && large_count <= PL_LARGE_SHORT) dot_large(j, out, *start, large_count, col);
-  for (size_t l = 0; large_count && l < 2 * j->f->words; l++) sums[l] += pl_limb(out, l);
+  if (count_large(j, line))
+    for (size_t i = 0; i < j->f->words; i++)
+      sums[2 * i] += (uint32_t)out[i], sums[2 * i + 1] += (uint32_t)(out[i] >> 32);
   pl_field_fold(j->f, out, sums, j->diagonal[line]);
 }
 
 static void multiply_line(const job *j, size_t line) {
-  const uint64_t *start = j->side->start + line;
   size_t words = j->f->words;
   for (size_t col = 0; col < j->in.cols;) {
     pl_tile tile = {pl_at(j->in, 0, col), j->in.cols * words,
-                    pl_min(j->layout->tile_cols, j->in.cols - col) * words};
+                    pl_min(j->layout->tile_cols, j->in.cols - col) * words,
+                    pl_block_bytes(j->in) > NEAR_CACHE_BYTES};
     int64_t sums[2 * PL_TILE_WORDS];
-    j->layout->sum_terms(sums, j->side->terms + *start, start[1] - start[0], tile);
+    j->layout->sum_terms(sums, j->side->terms, j->side->start + PL_TERM_KINDS * line, &tile);
     for (size_t at = 0; at < tile.words; at += words) finish_element(j, sums + 2 * at, line, col++);
   }
 }
 
 static uint64_t cost_before(const side *s, size_t line) {
-  return s->start[line] + LINE_COST * line;
+  return s->start[PL_TERM_KINDS * line] + LINE_COST * line;
 }
 
 /* Where a chunk starts, when all are to cost the same. */
@@ -144,8 +211,9 @@ void pl_sparse_mul_cpu(pl_device *device, const pl_field *f, pl_product *product
   size_t work = cost_before(j.side, j.side->lines) / LINE_COST * out.cols;
   size_t chunks = work > PL_PARALLEL_WORK ? CHUNKS_PER_THREAD * (size_t)device->threads : 1;
 #pragma omp parallel for num_threads(device->threads) if (chunks > 1) schedule(dynamic)
-  for (size_t c = 0; c < chunks; c++)
-    for (size_t line = first_line(j.side, c, chunks), end = first_line(j.side, c + 1, chunks);
-         line < end; line++)
-      multiply_line(&j, line);
+  for (size_t c = 0; c < chunks; c++) {
+    size_t first = first_line(j.side, c, chunks), end = first_line(j.side, c + 1, chunks);
+    if (j.side->large.any_short) sum_short_lines(&j, first, end);
+    for (size_t line = first; line < end; line++) multiply_line(&j, line);
+  }
 }

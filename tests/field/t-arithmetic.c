@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/selftest/trial.h"
+#include "field/dots.h"
 #include "tests/field/emulation.h"
 #include "tests/support/support.h"
 
@@ -136,6 +137,26 @@ static void settle(sample *s) {
   expect(s, 0);
 }
 
+/* Lane l pairs the factors l apart. The count is the most, or any. */
+static void lanes(sample *s) {
+  size_t count = s->saturated ? PL_MOST_TERMS : pl_stream_next(s->random) % PL_MOST_TERMS / 4;
+  pl_factors terms[PL_MOST_TERMS];
+  pl_lanes out;
+  for (size_t k = 0; k < count; k++)
+    for (size_t l = 0; l < PL_LANES; l++)
+      pl_factors_set(terms + k, l, s->a + k % TERMS * s->f->words,
+                     s->b + (k + l) % TERMS * s->f->words);
+  pl_dots(s->f, &out, PL_LANES, terms, count);
+  for (size_t l = 0; l < PL_LANES; l++) {
+    mpz_set_ui(s->expected, 0);
+    for (size_t k = 0; k < count; k++)
+      mpz_addmul(s->expected, s->x[k % TERMS], s->y[(k + l) % TERMS]);
+    pl_field_copy(s->f, s->out, out.lane[l]);
+    expect(s, radix_bits(s));
+  }
+}
+
+TEST(every_lane_has_its_own_dot_product) { for_all(lanes); }
 TEST(sums_differences_and_montgomery_form) { for_all(linear); }
 TEST(a_full_accumulator_reduces) { for_all(dot); }
 TEST(a_full_carry_free_sum_folds) { for_all(fold); }
@@ -186,6 +207,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       CASE(sums_differences_and_montgomery_form),
       CASE(a_full_accumulator_reduces),
+      CASE(every_lane_has_its_own_dot_product),
       CASE(a_full_carry_free_sum_folds),
       CASE(winograd_sums_may_overflow_the_width),
       CASE(one_step_reduces_a_product_by_a_limb),
