@@ -8,11 +8,12 @@ extern "C" {
 namespace pl {
 namespace {
 
+// From the end, which L2 may still hold, to the start, which the next kernel reads first.
 template <int N>
 __global__ void scale_rows(Field<N> field, Element<N> *out, const Element<N> *in, size_t count,
                            size_t cols, const uint32_t *diagonal) {
-  size_t i = thread_index();
-  if (i >= count) return;
+  if (thread_index() >= count) return;
+  size_t i = count - 1 - thread_index();
   Element<N> x = in[i];
   int64_t sums[N];
   PL_UNROLL

@@ -1,10 +1,6 @@
 // Which kernels form a product. The thresholds are where the times cross on an H100.
 #include "gpu_dense/products.cuh"
 
-extern "C" {
-#include "gpu_dense/gram_sums.h"
-}
-
 namespace pl {
 namespace {
 
@@ -35,7 +31,7 @@ bool update_suits_tensor(const pl_field *f, pl_block out, size_t inner) {
 
 bool gram_suits_tensor(const pl_field *f, pl_block out, const pl_gram &in) {
   size_t row_work =
-      pl_gram_entries({out.rows, out.cols, in.symmetric, false}) * limbs(f) * limbs(f);
+      (in.symmetric ? out.rows * (out.cols + 1) / 2 : out.rows * out.cols) * limbs(f) * limbs(f);
   return limbs(f) >= kSlowReductionLimbs ||
          (row_work >= kGramRowWork && row_work * in.left.rows >= kGramWork);
 }
@@ -60,7 +56,8 @@ void pl_dense_update_gpu(pl_device *device, const pl_field *f, pl_block out, pl_
   size_t inner = update.right.rows;
   bool suits = update_suits_tensor(f, out, inner);
   if (!inner || inner > kMostResidueTerms || !use_tensor(device, update.method, suits))
-    update_by_limbs(device, f, out, update, pl_dense_use_winograd(update.method, f, out, inner));
+    update_by_limbs(device, f, out, update,
+                    pl_dense_use_winograd(device, update.method, f, out, inner));
   else if (use_residues(f, out, update))
     update_by_residues(device, f, out, update);
   else
@@ -72,7 +69,7 @@ void pl_dense_gram_gpu(pl_device *device, const pl_field *f, pl_block out, pl_gr
   if (!out.rows || !out.cols) return;
   size_t rows = gram.left.rows;
   if (!rows || !use_tensor(device, gram.method, gram_suits_tensor(f, out, gram)))
-    gram_by_limbs(device, f, out, gram, pl_dense_use_winograd(gram.method, f, out, rows));
+    pl_dense_gram_apart(gram_by_limbs, device, f, out, gram);
   else
     gram_by_bytes(device, f, out, gram);
 }

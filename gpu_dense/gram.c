@@ -1,31 +1,37 @@
 #include <string.h>
 
 #include "base/util.h"
+#include "field/dots.h"
 #include "field/vector.h"
 #include "gpu_dense/dense.h"
 #include "gpu_dense/gram_sums.h"
 
 /* Rows that stay in cache while all sums run over them. Even, so that no pair is split. */
-enum { TILE_ROWS = 64 };
+enum { TILE_ROWS = 256 };
 
 static const pl_word *at_or_zero(pl_block b, size_t row, size_t col) {
-  static const pl_word zero[PL_MAX_WORDS];
-  return row < b.rows && col < b.cols ? pl_at(b, row, col) : zero;
+  return row < b.rows && col < b.cols ? pl_at(b, row, col) : pl_zero;
 }
 
-static void sum_naive(const pl_field *f, pl_acc *acc, pl_block a, pl_block b, pl_gram_pair pair) {
+static void add_naive(const pl_field *f, pl_word *sum, pl_block a, pl_block b, pl_gram_pair pair) {
+  pl_factors terms[TILE_ROWS / PL_LANES];
   for (size_t i = 0; i < a.rows; i++)
-    pl_acc_addmul(f, acc, pl_at(a, i, pair.left), pl_at(b, i, pair.right));
+    pl_factors_set(terms, i, pl_at(a, i, pair.left), pl_at(b, i, pair.right));
+  pl_dot_add(f, sum, terms, a.rows);
 }
 
-static void sum_winograd(const pl_field *f, pl_acc *acc, pl_block a, pl_block b,
+static void add_winograd(const pl_field *f, pl_word *sum, pl_block a, pl_block b,
                          pl_gram_pair pair) {
+  pl_acc acc;
+  pl_acc_clear(f, &acc);
   pl_word x[PL_MAX_WORDS], y[PL_MAX_WORDS];
   for (size_t i = 0; i < a.rows; i += 2) {
     pl_field_add(f, x, at_or_zero(a, i, pair.left), at_or_zero(b, i + 1, pair.right));
     pl_field_add(f, y, at_or_zero(a, i + 1, pair.left), at_or_zero(b, i, pair.right));
-    pl_acc_addmul(f, acc, x, y);
+    pl_acc_addmul(f, &acc, x, y);
   }
+  pl_acc_reduce(f, x, &acc);
+  pl_field_add(f, sum, sum, x);
 }
 
 /* Row `slab` of `partial` = the sums, divided by R, over that share of the tiles. */
@@ -37,14 +43,9 @@ static void sum_slab(const pl_field *f, pl_block partial, size_t slab, const pl_
     size_t first = t * TILE_ROWS, count = pl_min(TILE_ROWS, rows - first);
     pl_block a = pl_block_rows(gram->left, first, count);
     pl_block b = pl_block_rows(gram->right, first, count);
-    for (size_t s = 0; s < partial.cols; s++) {
-      pl_acc acc;
-      pl_acc_clear(f, &acc);
-      pl_word sum[PL_MAX_WORDS];
-      (sums.winograd ? sum_winograd : sum_naive)(f, &acc, a, b, pl_gram_pair_of(sums, s));
-      pl_acc_reduce(f, sum, &acc);
-      pl_field_add(f, pl_at(partial, slab, s), pl_at(partial, slab, s), sum);
-    }
+    for (size_t s = 0; s < partial.cols; s++)
+      (sums.winograd ? add_winograd : add_naive)(f, pl_at(partial, slab, s), a, b,
+                                                 pl_gram_pair_of(sums, s));
   }
 }
 
@@ -61,9 +62,9 @@ static void write_entries(const pl_field *f, pl_block out, pl_block total, pl_gr
   }
 }
 
-void pl_dense_gram_cpu(pl_device *device, const pl_field *f, pl_block out, pl_gram gram) {
+static void gram_of_left(pl_device *device, const pl_field *f, pl_block out, pl_gram gram) {
   pl_gram_sums sums = {out.rows, out.cols, gram.symmetric,
-                       pl_dense_use_winograd(gram.method, f, out, gram.left.rows)};
+                       pl_dense_use_winograd(device, gram.method, f, out, gram.left.rows)};
   size_t count = pl_gram_count(sums);
   size_t slabs = gram.left.rows * count > PL_PARALLEL_WORK ? (size_t)device->threads : 1;
   pl_block partial = {.rows = slabs, .cols = count, .words = f->words};
@@ -76,4 +77,8 @@ void pl_dense_gram_cpu(pl_device *device, const pl_field *f, pl_block out, pl_gr
   pl_block total = pl_block_rows(partial, 0, 1);
   pl_vector_sum_cpu(device, f, total, partial);
   write_entries(f, out, total, sums);
+}
+
+void pl_dense_gram_cpu(pl_device *device, const pl_field *f, pl_block out, pl_gram gram) {
+  pl_dense_gram_apart(gram_of_left, device, f, out, gram);
 }

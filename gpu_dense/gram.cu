@@ -131,9 +131,10 @@ void gram(pl_device *device, const Field<N> &field, pl_block out, const pl_gram 
 
 }  // namespace
 
-void gram_by_limbs(pl_device *device, const pl_field *f, pl_block out, const pl_gram &in,
-                   bool winograd) {
-  pl_gram_sums sums = {out.rows, out.cols, in.symmetric, winograd};
+void gram_by_limbs(pl_device *device, const pl_field *f, pl_block out, pl_gram in) {
+  if (!out.rows) return;
+  pl_gram_sums sums = {out.rows, out.cols, in.symmetric,
+                       pl_dense_use_winograd(device, in.method, f, out, in.left.rows)};
   with_field(f, [&](auto field) { gram(device, field, out, in, sums); });
 }
 

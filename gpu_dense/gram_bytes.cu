@@ -33,14 +33,17 @@ struct Span {
   PL_INLINE bool empty() const { return begin >= end; }
 };
 
+// One block, or two side by side.
 struct Operand {
-  const uint8_t *data;
-  uint32_t cols, pitch;
+  const uint8_t *data, *more;
+  uint32_t cols, pitch, first_pitch;
 
-  explicit Operand(pl_block b)
+  explicit Operand(pl_block b, pl_block beside = {})
       : data(reinterpret_cast<const uint8_t *>(b.data)),
-        cols(b.cols),
-        pitch(pl_block_row_bytes(b)) {}
+        more(reinterpret_cast<const uint8_t *>(beside.data)),
+        cols(b.cols + beside.cols),
+        pitch(pl_block_row_bytes(b) + pl_block_row_bytes(beside)),
+        first_pitch(pl_block_row_bytes(b)) {}
 
   PL_INLINE uint32_t tiles() const { return (pitch + kLine - 1) / kLine; }
   PL_INLINE Span tile(uint32_t index) const { return Span{0, pitch}.part(index * kLine, kLine); }
@@ -54,8 +57,13 @@ struct Operands {
 
   // Whether the products of those bytes belong to any entry that is computed.
   PL_INLINE bool wanted(Span a, Span b) const {
-    return !a.empty() && !b.empty() &&
-           (!symmetric || a.begin / element_bytes <= (b.end - 1) / element_bytes);
+    if (a.empty() || b.empty()) return false;
+    bool in_both = a.begin < left.first_pitch && a.end > left.first_pitch;
+    return in_both || computed(a.begin / element_bytes, (b.end - 1) / element_bytes);
+  }
+
+  PL_INLINE bool computed(uint32_t row, uint32_t col) const {
+    return !symmetric || row % right.cols <= col;
   }
 };
 
@@ -64,10 +72,13 @@ __device__ void load_operand(uint32_t to, Operand x, Span span, size_t first, in
   constexpr int kLinesAtOnce = kThreads / kChunksPerLine;
   int line = threadIdx.x / kChunksPerLine;
   uint32_t chunk = threadIdx.x % kChunksPerLine, byte = span.begin + chunk * kChunk;
-  const uint8_t *from = x.data + (first + line) * x.pitch + byte;
+  bool in_first = byte < x.first_pitch;
+  size_t pitch = in_first ? x.first_pitch : x.pitch - x.first_pitch;
+  const uint8_t *from =
+      (in_first ? x.data + byte : x.more + (byte - x.first_pitch)) + (first + line) * pitch;
 #pragma unroll
   for (int i = 0; i < kStageRows; i += kLinesAtOnce)
-    copy_chunk(to + swizzled(line, chunk) + i * kLine, from + size_t{x.pitch} * i,
+    copy_chunk(to + swizzled(line, chunk) + i * kLine, from + pitch * i,
                line + i < rows && byte < span.end);
 }
 
@@ -138,7 +149,7 @@ __device__ void add_diagonals(const Operands &g, Digit *digits, const Cells &cel
   uint32_t rows = (left.end - 1) / size + 1 - top, cols = (right.end - 1) / size + 1 - first;
   for (uint32_t i = threadIdx.x; i < rows * cols * size; i += kThreads) {
     uint32_t digit = i % size, row = top + i / size / cols, col = first + i / size % cols;
-    if (g.symmetric && row > col) continue;
+    if (!g.computed(row, col)) continue;
     Span a = left.overlap({row * size, (row + 1) * size});
     Span b = right.overlap({col * size, (col + 1) * size});
     Digit sum = 0;
@@ -205,7 +216,7 @@ __global__ void __launch_bounds__(kThreads)
   uint32_t limbs = field.limbs(), lane = field.lane();
   uint32_t row = warp_index() / g.right.cols, col = warp_index() % g.right.cols;
   size_t entry = warp_index();
-  if (row >= g.left.cols || (g.symmetric && row > col)) return;
+  if (row >= g.left.cols || !g.computed(row, col)) return;
   ulonglong2 *pairs = copies[threadIdx.x / kWarp];
   for (uint32_t i = lane; i < field.steps(limbs); i += kWarp)
     pairs[i] = i < 2 * limbs ? digits[2 * limbs * entry + i] : ulonglong2{};
@@ -221,7 +232,8 @@ __global__ void __launch_bounds__(kThreads)
   Limb limb = field.reduce(next, 0);
   if (lane >= limbs) return;
   out[entry * limbs + lane] = limb;
-  if (g.symmetric) out[(size_t{col} * g.right.cols + row) * limbs + lane] = limb;
+  uint32_t within = row % g.right.cols;
+  if (g.symmetric) out[(size_t{row - within + col} * g.right.cols + within) * limbs + lane] = limb;
 }
 
 size_t wanted_tiles(const Operands &g) {
@@ -255,7 +267,7 @@ bool has_tensor_cores(pl_device *device) {
 }
 
 void gram_by_bytes(pl_device *device, const pl_field *f, pl_block out, const pl_gram &in) {
-  Operands g = {Operand(in.left), Operand(in.right), in.left.rows,
+  Operands g = {Operand(in.left, in.more), Operand(in.right), in.left.rows,
                 static_cast<uint32_t>(pl_field_bytes(f)), in.symmetric};
   size_t slab_rows = choose_slab_rows(device, g);
   size_t blocks = pl_ceil_div(g.rows, slab_rows) * g.left.tiles() * g.right.tiles();

@@ -1,5 +1,5 @@
-// The GPU's ways to form the products of dense.h, among which choose.cu picks. They ignore the
-// `method` in their argument, and their output is not empty.
+// The GPU's ways to form the products of dense.h, among which choose.cu picks. Their output
+// is not empty.
 #ifndef PL_GPU_DENSE_PRODUCTS_CUH
 #define PL_GPU_DENSE_PRODUCTS_CUH
 
@@ -14,8 +14,7 @@ namespace pl {
 
 void update_by_limbs(pl_device *device, const pl_field *f, pl_block out, const pl_update &in,
                      bool winograd);
-void gram_by_limbs(pl_device *device, const pl_field *f, pl_block out, const pl_gram &in,
-                   bool winograd);
+pl_gram_fn gram_by_limbs;  // of `left` alone, by the naive method or Winograd's
 
 // The rest need this of the GPU and of the code that was built for it, and sums of at least a term.
 bool has_tensor_cores(pl_device *device);

@@ -101,19 +101,31 @@ static void expect_gram(const pl_field *f, pl_block out, pl_block left, pl_block
 }
 
 typedef struct {
-  size_t rows, left, right; /* right = 0: the left block again, with a symmetric result */
+  size_t rows, left, more, right;
+  bool symmetric; /* then the blocks are equally wide, or `more` is empty */
 } gram_shape;
 
+/* A block whose product with `right` is symmetric, if that is wanted. */
+static pl_block left_operand(trial *t, size_t cols, pl_block right, bool symmetric) {
+  pl_block left = trial_block(t, right.rows, cols);
+  uint32_t *diagonal = trial_diagonal(t, right.rows);
+  if (!symmetric || !cols || trial_failed(t)) return left;
+  pl_block_copy(&t->context->host, left, right);
+  if (!t->saturated) pl_reference_scale(&t->field, left, diagonal);
+  return left;
+}
+
 static bool gram_agrees(trial *t, pl_method method, gram_shape s) {
-  bool symmetric = !s.right;
-  pl_block left = trial_block(t, pl_min(s.rows, PERIOD), s.left);
-  pl_block right = symmetric ? left : trial_block(t, left.rows, s.right);
-  pl_block expected = trial_block(t, left.cols, right.cols), out = trial_upload(t, expected);
+  pl_block right = trial_block(t, pl_min(s.rows, PERIOD), s.right);
+  pl_block left = left_operand(t, s.left, right, s.symmetric);
+  pl_block more = left_operand(t, s.more, right, s.symmetric);
+  pl_block expected = trial_block(t, s.left + s.more, s.right), out = trial_upload(t, expected);
   t->backend->gram(t->pool.device, &t->field, out,
-                   (pl_gram){upload_repeated(t, left, s.rows), upload_repeated(t, right, s.rows),
-                             symmetric, method});
+                   (pl_gram){upload_repeated(t, left, s.rows), upload_repeated(t, more, s.rows),
+                             upload_repeated(t, right, s.rows), s.symmetric, method});
   if (trial_failed(t)) return false;
-  expect_gram(&t->field, expected, left, right, s.rows);
+  expect_gram(&t->field, pl_block_rows(expected, 0, s.left), left, right, s.rows);
+  expect_gram(&t->field, pl_block_rows(expected, s.left, s.more), more, right, s.rows);
   return trial_equal(t, out, expected);
 }
 
@@ -128,8 +140,9 @@ static bool check_update(trial *t, pl_method method) {
 }
 
 static bool check_gram(trial *t, pl_method method) {
-  static const gram_shape shapes[] = {{1, 1, 1},  {0, 2, 3},  {1031, 1, 0}, {131, 3, 5},
-                                      {66, 4, 0}, {9, 17, 0}, {5, 2, 128}};
+  static const gram_shape shapes[] = {
+      {1, 1, 0, 1, false}, {0, 2, 1, 3, false}, {1031, 1, 1, 1, true}, {131, 3, 2, 5, false},
+      {66, 4, 0, 4, true}, {70, 3, 3, 3, true}, {9, 17, 17, 17, true}, {5, 2, 0, 128, false}};
   bool good = true;
   for (size_t i = 0; good && i < PL_LENGTH(shapes); i++) good = gram_agrees(t, method, shapes[i]);
   return good;
@@ -173,8 +186,9 @@ static bool large_updates(trial *t) {
 
 static bool large_grams(trial *t) {
   enum { SEVERAL_FLUSHES = 9 << 15 };
-  return gram_agrees(t, PL_TENSOR, (gram_shape){1001, 9, 11}) &&
-         (!fills_its_words(t) || gram_agrees(t, PL_TENSOR, (gram_shape){SEVERAL_FLUSHES, 1, 0}));
+  return gram_agrees(t, PL_TENSOR, (gram_shape){1001, 5, 4, 11, false}) &&
+         (!fills_its_words(t) ||
+          gram_agrees(t, PL_TENSOR, (gram_shape){SEVERAL_FLUSHES, 1, 0, 1, true}));
 }
 
 bool check_update_tensor(trial *t) {
