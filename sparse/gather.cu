@@ -160,11 +160,12 @@ __global__ void __maxnreg__(kSkewed ? 48 : 40) sum_pieces(Slices s, Tile tile, S
 struct Band {
   const char *first;
   uint32_t pitch;  // in bytes
+  uint32_t offset_bits;
 
   __device__ void add(QuadSum &sum, uint32_t entry) const {
-    constexpr uint32_t kMask = (1U << PL_STAGED_OFFSET_BITS) - 1;
-    sum.add(*reinterpret_cast<const uint4 *>(first + (entry & kMask) * pitch),
-            static_cast<int16_t>(entry) >> PL_STAGED_OFFSET_BITS);
+    uint32_t offset = entry & ((1U << offset_bits) - 1);
+    sum.add(*reinterpret_cast<const uint4 *>(first + offset * pitch),
+            static_cast<int16_t>(entry) >> offset_bits);
   }
 
   __device__ void add(QuadSum &sum, uint4 step) const {
@@ -199,8 +200,10 @@ __device__ void stage_band(uint4 *band, const Slices &s, Tile tile, uint32_t fir
 __global__ void __maxnreg__(48) sum_staged_pieces(Slices s, Tile tile, Sums sums) {
   extern __shared__ uint4 band[];
   __shared__ uint32_t next_warp;
-  uint32_t first = s.share_start[blockIdx.x];
-  for (uint32_t end = s.share_start[blockIdx.x + 1], stop; first < end; first = stop) {
+  uint32_t first_quad = blockIdx.x * s.part_quads;
+  tile = {tile.in + first_quad, tile.pitch, min(s.part_quads, tile.quads - first_quad)};
+  uint32_t first = s.share_start[blockIdx.y];
+  for (uint32_t end = s.share_start[blockIdx.y + 1], stop; first < end; first = stop) {
     uint32_t first_source = s.slice[first].first_source;
     stop = min(end, s.band_end[first_source / s.band_sources]);
     __syncthreads();
@@ -213,41 +216,43 @@ __global__ void __maxnreg__(48) sum_staged_pieces(Slices s, Tile tile, Sums sums
       Slice slice = s.slice[lane.slice];
       uint32_t tally = __ldcs(s.piece_tally + lane.index());
       QuadSum sum;
-      sum_staged(sum, s.steps + slice.first_step * kSlicePieces + lane.piece, slice.steps,
-                 {reinterpret_cast<const char *>(band + lane.quad), tile.quads * 16});
-      deliver(sum, sums, lane.index(), lane.quad, tally);
+      sum_staged(
+          sum, s.steps + slice.first_step * kSlicePieces + lane.piece, slice.steps,
+          {reinterpret_cast<const char *>(band + lane.quad), tile.quads * 16, s.staged_bits});
+      deliver(sum, sums, lane.index(), first_quad + lane.quad, tally);
       warp = __shfl_sync(~0U, threadIdx.x % kWarp ? 0 : atomicAdd(&next_warp, 1), 0);
     }
   }
 }
 
-size_t band_bytes(const Slices &slices, Tile tile) {
-  return size_t{slices.band_sources} * tile.quads * sizeof(uint4);
+size_t band_bytes(const Slices &slices) {
+  return size_t{slices.band_sources} * slices.part_quads * sizeof(uint4);
 }
 
 }  // namespace
 
-int shared_percent(const pl_device *device, const Slices &slices, Tile tile) {
+int shared_percent(const pl_device *device, const Slices &slices) {
   if (!slices.staged_slices) return cudaSharedmemCarveoutDefault;
-  size_t bytes = band_bytes(slices, tile) + kReservedShared;
+  size_t bytes = band_bytes(slices) + kReservedShared;
   return static_cast<int>(pl_min(pl_ceil_div(100 * bytes, device->shared_bytes), 100));
 }
 
 void gather_staged(pl_device *device, const Slices &slices, Tile tile, Sums sums) {
-  size_t bytes = band_bytes(slices, tile);
-  prefer_shared(device, sum_staged_pieces, shared_percent(device, slices, tile));
+  size_t bytes = band_bytes(slices);
+  prefer_shared(device, sum_staged_pieces, shared_percent(device, slices));
   if (device->err->status ||
       !check(device,
              cudaFuncSetAttribute(sum_staged_pieces, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                   static_cast<int>(bytes))))
     return;
-  sum_staged_pieces<<<slices.shares, kStagedThreads, bytes, stream(device)>>>(slices, tile, sums);
+  dim3 grid(pl_ceil_div(tile.quads, slices.part_quads), slices.shares);
+  sum_staged_pieces<<<grid, kStagedThreads, bytes, stream(device)>>>(slices, tile, sums);
   check(device, cudaGetLastError());
 }
 
 void gather_rest(pl_device *device, const Slices &slices, Tile tile, Sums sums) {
   auto kernel = slices.warm_sources ? sum_pieces<true> : sum_pieces<false>;
-  prefer_shared(device, kernel, shared_percent(device, slices, tile));
+  prefer_shared(device, kernel, shared_percent(device, slices));
   launch(device, kernel, size_t{slices.slices - slices.staged_slices} * kSlicePieces * tile.quads,
          slices, tile, sums);
 }

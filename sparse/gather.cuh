@@ -36,7 +36,7 @@ struct Sums {
 
 // The share of shared memory, in percent, that every kernel beside these two must ask for: a
 // multiprocessor has one setting at a time.
-int shared_percent(const pl_device *device, const Slices &slices, Tile tile);
+int shared_percent(const pl_device *device, const Slices &slices);
 
 void gather_staged(pl_device *device, const Slices &slices, Tile tile, Sums sums);
 void gather_rest(pl_device *device, const Slices &slices, Tile tile, Sums sums);

@@ -4,14 +4,26 @@
 #include "base/util.h"
 
 enum {
-  MAX_BAND = 1 << 24,  /* sources; that leaves 8 bits for the coefficient */
-  SHORTEST_PIECE = 16, /* steps; short pieces keep a small matrix's threads busy */
+  QUAD_BYTES = 16,
+  SECTOR_BYTES = 32,
+  MAX_BAND = 1 << 24,        /* sources; that leaves 8 bits for the coefficient */
+  MAX_STAGED_BAND = 1 << 13, /* and that leaves 3 */
+  SHORTEST_PIECE = 16,       /* steps; short pieces keep a small matrix's threads busy */
   /* A cell's sum goes through memory, which pays only for this many entries or more. */
   LEAST_NEAR_CELL = 8,
   LEAST_STAGED_CELL = 12,
-  /* Every multiprocessor copies a band, and should use a source this often. */
-  LEAST_STAGED_USES = 8
+  /* Each copy of a band should use a source this often. L1 would keep many of the heaviest
+   * sources by itself, so those must do better. */
+  LEAST_STAGED_USES = 8,
+  LEAST_HOT_USES = 64
 };
+
+/* For numbers below `count`. */
+static uint32_t bits_for(size_t count) {
+  uint32_t bits = 0;
+  while ((size_t)1 << bits < count) bits++;
+  return bits;
+}
 
 typedef struct {
   const pl_weight *of;
@@ -56,29 +68,54 @@ static pl_region region(size_t first_rank, size_t lines, size_t sources, size_t 
                      .band_sources = (uint32_t)pl_ceil_div(sources, bands)};
 }
 
+/* What a multiprocessor holds, if it takes parts of at least `least_bytes` from each source. */
+typedef struct {
+  size_t part_bytes, sources;
+  size_t copies; /* of each part, over the whole GPU */
+} stage;
+
+static stage size_stage(const pl_device *device, size_t source_bytes, size_t least_bytes) {
+  size_t bytes = pl_min(least_bytes, source_bytes);
+  while (source_bytes % bytes) bytes += QUAD_BYTES;
+  /* The rest of the multiprocessor's memory is L1, where the other regions' gathers land. */
+  size_t sources = pl_clamp(device->shared_bytes * 5 / 8 / bytes, 1, MAX_STAGED_BAND);
+  /* A few more sources are not worth a bit of the coefficient. */
+  size_t round = (size_t)1 << (bits_for(sources + 1) - 1);
+  if (3 * sources < 4 * round) sources = round;
+  return (stage){bytes, sources, device->multiprocessors * bytes / source_bytes};
+}
+
+static void adopt_stage(pl_plan *plan, stage s, size_t lines, size_t sources) {
+  plan->staged_sources = (uint32_t)sources;
+  plan->staged_bytes = (uint32_t)s.part_bytes;
+  plan->region[PL_STAGED] = region(0, lines, sources, pl_ceil_div(sources, s.sources));
+  plan->staged_bits = bits_for(plan->region[PL_STAGED].band_sources);
+}
+
 /* Stages the heaviest sources or the heaviest lines, whichever have more entries. Returns the least
  * weight of a line that must come first. */
 static size_t plan_staged(pl_plan *plan, pl_pool *pool, weights lines, weights sources,
                           size_t entries, size_t source_bytes) {
-  const pl_device *device = pool->device;
-  /* The rest of the multiprocessor's memory is L1, where the other regions' gathers land. */
-  size_t room =
-      pl_clamp(device->shared_bytes * 5 / 8 / source_bytes, 1, 1 << PL_STAGED_OFFSET_BITS);
-  size_t bands = pl_max(pl_ceil_div(sources.count, room), 1);
-  selection hot = select_heaviest(sources, room, entries);
-  selection heavy = select_heavy(lines, LEAST_STAGED_CELL * bands);
-  if (hot.entries < LEAST_STAGED_CELL * lines.count) hot.entries = 0;
-  if (pl_max(hot.entries, heavy.entries) < LEAST_STAGED_USES * room * device->multiprocessors)
-    return SIZE_MAX;
+  /* Heavy lines add to their tallies, which is slow for less than a sector. */
+  stage few = size_stage(pool->device, source_bytes, QUAD_BYTES);
+  stage all = size_stage(pool->device, source_bytes, SECTOR_BYTES);
+  selection hot = select_heaviest(sources, few.sources, entries);
+  selection heavy =
+      select_heavy(lines, LEAST_STAGED_CELL * pl_ceil_div(sources.count, all.sources));
+  if (!few.copies || hot.entries < LEAST_STAGED_CELL * lines.count ||
+      hot.entries < LEAST_HOT_USES * hot.count * few.copies)
+    hot.entries = 0;
+  if (!all.copies || heavy.entries < LEAST_STAGED_USES * all.sources * all.copies)
+    heavy.entries = 0;
 
   if (heavy.entries > hot.entries) {
-    plan->staged_sources = (uint32_t)sources.count;
-    plan->region[PL_STAGED] = region(0, heavy.count, sources.count, bands);
+    adopt_stage(plan, all, heavy.count, sources.count);
     return heavy.least;
   }
-  plan->staged_sources = (uint32_t)hot.count;
-  plan->region[PL_STAGED] = region(0, lines.count, hot.count, 1);
-  list_sources(plan, pool, sources, hot);
+  if (hot.entries) {
+    adopt_stage(plan, few, lines.count, hot.count);
+    list_sources(plan, pool, sources, hot);
+  }
   return SIZE_MAX;
 }
 
@@ -123,7 +160,7 @@ static size_t plan_gathered(pl_plan *plan, const pl_device *device, weights line
   plan->region[PL_NEAR] = region(0, near, count, near_bands);
   plan->region[PL_FAR] = region(near, lines.count - near, count, far_bands);
   uint32_t longest = plan->region[near < lines.count ? PL_FAR : PL_NEAR].band_sources;
-  while (UINT32_C(1) << plan->offset_bits < longest) plan->offset_bits++;
+  plan->offset_bits = bits_for(longest);
   return least;
 }
 
@@ -137,6 +174,7 @@ pl_status pl_plan_make(pl_plan *plan, pl_pool *pool, const pl_strip *strip, pl_d
   *plan = (pl_plan){
       .forward = direction == PL_FORWARD,
       .lines = (uint32_t)lines.count,
+
       .piece_steps = (uint32_t)pl_clamp(steps_per_thread, SHORTEST_PIECE, PL_LONGEST_PIECE)};
   plan->line_at = pl_alloc(pool, PL_HOST, lines.count, sizeof *plan->line_at);
   plan->rank_of = pl_alloc(pool, PL_HOST, lines.count, sizeof *plan->rank_of);

@@ -21,7 +21,7 @@ typedef enum { PL_STAGED, PL_NEAR, PL_FAR, PL_WIDE, PL_REGIONS } pl_region_kind;
 
 /* An entry is its source's offset in the band, under the coefficient: 16 bits in all when staged,
  * and otherwise 32. A wide entry has 32 bits for each. A step is 16 bytes of entries. */
-enum { PL_STAGED_OFFSET_BITS = 11, PL_LONGEST_PIECE = 64 /* steps */ };
+enum { PL_LONGEST_PIECE = 64 /* steps */ };
 
 typedef struct {
   uint32_t first_rank, lines; /* a range of `line_at` */
@@ -35,12 +35,14 @@ typedef struct {
   uint32_t lines, bands;
   uint64_t cells;
   pl_region region[PL_REGIONS];
-  uint32_t offset_bits;  /* in the near and far regions */
+  uint32_t staged_bits, offset_bits; /* of an offset when staged, and when near or far */
   uint32_t warm_sources; /* if not 0, far gathers cache this many first sources and no others */
   uint32_t piece_steps;  /* a longer cell is cut into pieces */
 
   uint32_t *line_at, *rank_of; /* the lines: staged, near, then far, and in order within those */
   uint32_t staged_sources;
+  uint32_t
+      staged_bytes; /* a multiprocessor holds just this part of each source, and so more of them */
   uint32_t *source_at, *slot_of; /* the staged sources and, or PL_NONE, the inverse; NULL for all */
 } pl_plan;
 

@@ -124,7 +124,7 @@ void multiply_tile(pl_device *device, const Field<N> &field, Job<N> job) {
     if (slices.staged_slices)
       gather_staged(staged.emplace(device).device(), slices, tile, job.sums);
     if (size_t threads = job.side.large.run_count * job.cols * kWarp; threads) {
-      prefer_shared(device, sum_runs<N>, shared_percent(device, slices, tile));
+      prefer_shared(device, sum_runs<N>, shared_percent(device, slices));
       launch(large.emplace(device).device(), sum_runs<N>, threads, field, job);
     }
     gather_rest(device, slices, tile, job.sums);

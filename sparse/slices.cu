@@ -147,6 +147,30 @@ __global__ void place_entries(Build b, const pl_entry *entries, size_t count) {
     units[at % kStepUnits + k] = static_cast<Unit>(entry.bits >> 16 * k);
 }
 
+// Shared memory serves kBankQuads threads at once, if they read different banks. So neighbouring
+// pieces take turns at each class of banks, as far as their entries allow. A thread for each piece.
+__global__ void spread_over_banks(Slices s) {
+  constexpr uint32_t kBankQuads = 8;
+  if (thread_index() >= size_t{s.staged_slices} * kSlicePieces || kBankQuads % s.part_quads) return;
+  Slice slice = s.slice[thread_index() / kSlicePieces];
+  uint32_t piece = thread_index() % kSlicePieces, length = slice.steps * kStepUnits;
+  uint4 *first = s.steps + slice.first_step * kSlicePieces + piece;
+  auto unit = [&](uint32_t at) -> Unit & {
+    return reinterpret_cast<Unit *>(first + at / kStepUnits * kSlicePieces)[at % kStepUnits];
+  };
+
+  Unit entries[PL_LONGEST_PIECE * kStepUnits];
+  for (uint32_t k = 0; k < length; k++) entries[k] = unit(k), unit(k) = 0;
+  uint32_t classes = kBankQuads / s.part_quads, placed[kBankQuads] = {}, left_over = 0;
+  for (uint32_t k = 0; k < length; k++) {
+    if (!entries[k]) continue;
+    uint32_t turn = (entries[k] - piece) % classes, at = placed[turn]++ * classes + turn;
+    (at < length ? unit(at) : entries[left_over++]) = entries[k];
+  }
+  for (uint32_t at = length; left_over;)
+    if (!unit(--at)) unit(at) = entries[--left_over];
+}
+
 // Runs a device-wide CUB algorithm, which is called once to size its storage and once to work.
 template <typename Algorithm>
 void run_cub(pl_device *device, Algorithm algorithm) {
@@ -224,7 +248,9 @@ Build start_build(pl_pool *pool, pl_pool *temporary, const pl_strip *strip, pl_d
   b.out.band_sources = plan.region[PL_STAGED].band_sources;
   b.out.source_at = plan.source_at;
   b.out.band_end = allocate<uint32_t>(pool, plan.bands);
-  b.out.shares = static_cast<uint32_t>(pool->device->multiprocessors);
+  b.out.staged_bits = plan.staged_bits;
+  b.out.part_quads = plan.staged_bytes / sizeof(uint4);
+  b.out.shares = pl_max(pool->device->multiprocessors * plan.staged_bytes / source_bytes, 1);
   b.out.share_start = allocate<uint32_t>(pool, b.out.shares + 1);
   b.out.lines = plan.lines;
   b.out.line_start = allocate<uint32_t>(pool, size_t{plan.lines} + 1);
@@ -263,6 +289,7 @@ Slices build_slices(pl_pool *pool, const pl_strip *strip, pl_direction direction
   launch(device, link_pieces, plan.cells, b, allocate<uint32_t>(&temporary, plan.lines));
   launch(device, share_staged, out.shares + 1, b);
   for_entries(device, place_entries, b, strip);
+  launch(device, spread_over_banks, size_t{out.staged_slices} * kSlicePieces, out);
   pl_pool_release(&temporary);
   return out;
 }
