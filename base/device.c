@@ -50,6 +50,12 @@ static void cpu_zero(pl_device *device, void *to, size_t pitch, pl_extent extent
 
 static void cpu_nothing(pl_device *device) { (void)device; }
 
+static void cpu_repeat(pl_device *device, pl_recording *recording, pl_work_fn *work,
+                       void *argument) {
+  (void)device, (void)recording;
+  work(argument);
+}
+
 static const pl_driver cpu_driver = {
     .allocate = cpu_allocate,
     .release = cpu_release,
@@ -58,6 +64,7 @@ static const pl_driver cpu_driver = {
     .wait = cpu_nothing,
     .mark = cpu_nothing,
     .wait_for_mark = cpu_nothing,
+    .repeat = cpu_repeat,
     .close = cpu_nothing,
 };
 
@@ -121,6 +128,24 @@ pl_status pl_device_wait(pl_device *device) {
 
 void pl_device_mark(pl_device *device) { device->driver->mark(device); }
 void pl_device_wait_for_mark(pl_device *device) { device->driver->wait_for_mark(device); }
+
+/* The first call lets the scratch space grow. A recording is good until that moves. */
+void pl_device_repeat(pl_device *device, pl_recording *recording, pl_work_fn *work,
+                      void *argument) {
+  if (device->err->status) return;
+  if (recording->rehearsed && recording->scratch == device->scratch) {
+    device->driver->repeat(device, recording, work, argument);
+    return;
+  }
+  pl_device_forget(device, recording);
+  work(argument);
+  *recording = (pl_recording){.scratch = device->scratch, .rehearsed = true};
+}
+
+void pl_device_forget(pl_device *device, pl_recording *recording) {
+  if (recording->graph) device->driver->forget(recording);
+  *recording = (pl_recording){0};
+}
 
 void *pl_device_scratch(pl_device *device, size_t bytes) {
   if (device->err->status) return NULL;

@@ -64,6 +64,29 @@ void wait_for_mark(pl_device *device) {
   check(device, cudaEventSynchronize(device->branches->mark));
 }
 
+cudaGraphExec_t record(pl_device *device, pl_work_fn *work, void *argument) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t ready = nullptr;
+  if (!check(device, cudaStreamBeginCapture(stream(device), cudaStreamCaptureModeThreadLocal)))
+    return nullptr;
+  work(argument);
+  if (check(device, cudaStreamEndCapture(stream(device), &graph)) && !device->err->status)
+    check(device,
+          cudaGraphInstantiateWithFlags(&ready, graph, cudaGraphInstantiateFlagUseNodePriority));
+  if (graph) cudaGraphDestroy(graph);
+  return ready;
+}
+
+void repeat(pl_device *device, pl_recording *recording, pl_work_fn *work, void *argument) {
+  if (!recording->graph) recording->graph = record(device, work, argument);
+  if (recording->graph)
+    check(device, cudaGraphLaunch(static_cast<cudaGraphExec_t>(recording->graph), stream(device)));
+}
+
+void forget(pl_recording *recording) {
+  cudaGraphExecDestroy(static_cast<cudaGraphExec_t>(recording->graph));
+}
+
 // Makes what `second` queues from now on wait for what `first` has queued so far.
 void order(pl_device *first, pl_device *second) {
   check(first, cudaEventRecord(first->branches->order, stream(first)));
@@ -95,7 +118,8 @@ void close(pl_device *device) {
   free(b);
 }
 
-const pl_driver kDriver = {allocate, release, copy, zero, wait, mark, wait_for_mark, close};
+const pl_driver kDriver = {allocate, release,       copy,   zero,   wait,
+                           mark,     wait_for_mark, repeat, forget, close};
 
 __global__ void probe() {}
 
@@ -139,7 +163,7 @@ pl_status pl_device_open_gpu(pl_device *device, int index, int threads, pl_error
   device->cache_bytes = static_cast<size_t>(gpu.l2CacheSize);
   device->shared_bytes = gpu.sharedMemPerBlockOptin;
 
-  pl::launch(device, pl::probe,
-             1);  // a build for another architecture fails here, not after loading
+  // A build for another architecture fails here, not after loading.
+  pl::launch(device, pl::probe, 1);
   return pl_device_wait(device);
 }

@@ -24,6 +24,16 @@ typedef struct {
   size_t rows, bytes;
 } pl_extent;
 
+/* Queues work on a device. */
+typedef void pl_work_fn(void *argument);
+
+/* See pl_device_repeat. Start it zeroed. */
+typedef struct {
+  void *graph;
+  const void *scratch; /* the device's, when the work last ran */
+  bool rehearsed;
+} pl_recording;
+
 typedef struct {
   void *(*allocate)(pl_device *, pl_memory, size_t bytes);
   void (*release)(pl_device *, pl_memory, void *);
@@ -33,6 +43,8 @@ typedef struct {
   void (*wait)(pl_device *);
   void (*mark)(pl_device *);
   void (*wait_for_mark)(pl_device *);
+  void (*repeat)(pl_device *, pl_recording *, pl_work_fn *, void *argument);
+  void (*forget)(pl_recording *);
   void (*close)(pl_device *);
 } pl_driver;
 
@@ -48,8 +60,8 @@ struct pl_device {
   struct pl_branches *branches;
   size_t multiprocessors;
   size_t resident_threads;
-  size_t cache_bytes,
-      shared_bytes; /* L2, and the most shared memory that a thread block can have */
+  size_t cache_bytes;  /* L2 */
+  size_t shared_bytes; /* the most that a thread block can have */
 
   void *scratch;
   size_t scratch_bytes;
@@ -77,10 +89,14 @@ void pl_device_zero_2d(pl_device *device, void *to, size_t pitch, pl_extent exte
 /* Returns once all queued work is done. */
 pl_status pl_device_wait(pl_device *device);
 
-/* Marks the end of the work queued so far; and waits for that, but not for what was queued after.
- */
+/* Marks the end of the work queued so far; and waits for that, but not for later work. */
 void pl_device_mark(pl_device *device);
 void pl_device_wait_for_mark(pl_device *device);
+
+/* Calls `work`, or queues a recording of an earlier call, in which kernels start sooner. The work
+ * must be the same each time, must not wait, and may copy only between pinned and device memory. */
+void pl_device_repeat(pl_device *device, pl_recording *recording, pl_work_fn *work, void *argument);
+void pl_device_forget(pl_device *device, pl_recording *recording);
 
 /* Device memory for one operation's own use, with any content; NULL after a failure. */
 void *pl_device_scratch(pl_device *device, size_t bytes);

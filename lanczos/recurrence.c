@@ -5,6 +5,14 @@
 #include "base/util.h"
 #include "lanczos/step.h"
 
+/* While blocks keep their rank, the window's buffers take this many places in turn. */
+enum { WINDOW_PERIOD = 3 };
+
+typedef struct {
+  const pl_word *v, *bv;
+  pl_recording recording;
+} recorded_products;
+
 typedef struct {
   const pl_operator *op;
   pl_context *context;
@@ -16,19 +24,18 @@ typedef struct {
   pl_block last_v; /* where the window keeps the block that X is still owed */
   pl_block x, extra, sums;
   pl_coefficients coefficients;
+  recorded_products recorded[WINDOW_PERIOD];
 } run;
 
-static void gram(run *r, size_t first_row, pl_block left, pl_block right, bool symmetric) {
-  r->context->backend->gram(&r->context->device, r->op->f,
-                            pl_block_rows(r->sums, first_row, left.cols),
-                            (pl_gram){.left = left, .right = right, .symmetric = symmetric});
+static void gram(run *r, size_t first_row, pl_gram product) {
+  pl_block out = pl_block_rows(r->sums, first_row, product.left.cols + product.more.cols);
+  r->context->backend->gram(&r->context->device, r->op->f, out, product);
 }
 
-/* Brings the Gram matrices to the host and sums them over the ranks: an iteration's one wait.
+/* Waits for the Gram matrices to reach the host, and sums them over the ranks: the one wait.
  * X's update was put off until now, to keep the device busy while the host plans the next step. */
 static pl_status reduce(run *r) {
   pl_device *device = &r->context->device;
-  pl_block_copy(device, r->step.sums, r->sums);
   pl_device_mark(device);
   if (r->last_v.data)
     r->context->backend->update(
@@ -51,18 +58,34 @@ static pl_status start(run *r, pl_pool *pool, pl_block first, size_t lead, pl_bl
   if (pl_grid_agree(&r->context->grid)) return r->context->err.status;
 
   pl_block_copy(&r->context->device, r->window.v, first);
-  gram(r, 0, r->window.v, r->window.v, true);
+  gram(r, 0, (pl_gram){.left = r->window.v, .right = r->window.v, .symmetric = true});
+  pl_block_copy(&r->context->device, r->step.sums, r->sums);
   if (reduce(r)) return r->context->err.status;
   pl_block_copy(&r->context->host, r->step.lead.v, pl_block_rows(r->step.sums, 0, lead));
   return PL_OK;
 }
 
+static void queue_products(void *argument) {
+  run *r = argument;
+  pl_block v = r->window.v, bv = r->window.bv;
+  pl_operator_apply(r->op, bv, v);
+  gram(r, 0, (pl_gram){.left = v, .more = bv, .right = bv, .symmetric = true});
+  gram(r, 2 * v.cols, (pl_gram){.left = r->extra, .right = v});
+  pl_block_copy(&r->context->device, r->step.sums, r->sums);
+}
+
+/* Exchanges wait for the host, so only a lone rank's products can be recorded. */
 static pl_status multiply(run *r) {
-  size_t w = r->op->width;
-  pl_operator_apply(r->op, r->window.bv, r->window.v);
-  gram(r, 0, r->window.v, r->window.bv, true);
-  gram(r, w, r->window.bv, r->window.bv, true);
-  gram(r, 2 * w, r->extra, r->window.v, false);
+  pl_context *context = r->context;
+  recorded_products *p = &r->recorded[context->statistics.iterations % WINDOW_PERIOD];
+  if (p->v != r->window.v.data || p->bv != r->window.bv.data) {
+    pl_device_forget(&context->device, &p->recording);
+    *p = (recorded_products){.v = r->window.v.data, .bv = r->window.bv.data};
+  }
+  if (context->grid.ranks == 1)
+    pl_device_repeat(&context->device, &p->recording, queue_products, r);
+  else
+    queue_products(r);
   return reduce(r);
 }
 
@@ -119,6 +142,8 @@ pl_status pl_recurrence_run(const pl_operator *op, pl_block x, pl_block first, s
       pl_fail(&context->err, PL_STOPPED, "stopped after %" PRIu64 " iteration%s", done,
               pl_plural(done));
   }
+  for (size_t i = 0; i < WINDOW_PERIOD; i++)
+    pl_device_forget(&context->device, &r.recorded[i].recording);
   pl_pool_release(&pool);
   return pl_grid_agree(&context->grid);
 }
