@@ -65,8 +65,8 @@ static void scan_dense(const pl_source *source, pl_emitter *out) {
 }
 
 pl_matrix workload_matrix(workload *w) {
-  return (pl_matrix){.sparse = {scan_sparse, w->rows, w->cols, "model", NULL, w},
-                     .dense = {scan_dense, w->rows, PL_MODEL_DENSE, "model", NULL, w}};
+  return (pl_matrix){.sparse = {scan_sparse, w->rows, w->cols, "model", NULL, w, w->count},
+                     .dense = {scan_dense, w->rows, PL_MODEL_DENSE, "model", .data = w}};
 }
 
 /* Row k of a sample is the line that lies k·2^shift before the last. */

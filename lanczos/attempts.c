@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "base/util.h"
+#include "lanczos/cost.h"
 #include "mpi/distribute.h"
 
 enum {
@@ -13,21 +14,22 @@ enum {
   WIDEST_RETRY = 32,
   /* With a large prime, a second failure points to the hardware; with a small one, to luck. */
   ATTEMPTS = 3,
-  SMALL_PRIME_ATTEMPTS = 16,
-  /* The GPU gathers this many bytes as fast as it gathers fewer. */
-  GATHER_BYTES = 64
+  SMALL_PRIME_ATTEMPTS = 16
 };
 
 static bool is_small(const pl_field *f) { return f->bits <= SMALL_PRIME_BITS; }
 
 size_t pl_first_width(const pl_system *system) {
   const pl_context *context = system->context;
-  const pl_field *f = &system->field;
+  const pl_matrix *m = &system->matrix;
   if (context->options.block) return context->options.block;
-  size_t k = context->grid.k;
-  size_t each = context->device.is_gpu ? pl_max(GATHER_BYTES / pl_field_bytes(f), 1) : 1;
-  if (is_small(f)) each = pl_max(each, pl_ceil_div(SMALL_PRIME_WIDTH, k));
-  return k * pl_min(each, PL_MAX_BLOCK / k);
+  pl_size size = {pl_matrix_rows(m), pl_matrix_cols(m), m->sparse.likely_entries,
+                  m->dense.rows * m->dense.cols, system->field.words};
+  pl_shape shape = {.k = context->grid.k, .s = context->grid.s};
+  size_t least = is_small(&system->field) ? SMALL_PRIME_WIDTH : 1;
+  size_t width = pl_cost_width(size, shape, pl_rates_typical(&context->device), least);
+  pl_grid_broadcast(&context->grid, &width, sizeof width); /* the ranks' rates may differ */
+  return width;
 }
 
 pl_status pl_load(pl_system *system, pl_pool *pool, pl_resident *resident, size_t width) {

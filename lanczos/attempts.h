@@ -4,7 +4,8 @@
 
 #include "lanczos/operator.h"
 
-/* The block width of the first attempt: the option's, or the one that should be fastest. */
+/* Collective. The block width of the first attempt: the option's, or the one that should be
+ * fastest. */
 size_t pl_first_width(const pl_system *system);
 
 /* Collective. Puts this rank's strip on the pool's device, laid out for blocks of that width. */

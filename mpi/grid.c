@@ -61,10 +61,14 @@ void pl_grid_any(const pl_grid *grid, bool *flags, size_t count) {
   MPI_Allreduce(MPI_IN_PLACE, flags, (int)count, MPI_C_BOOL, MPI_LOR, grid->all);
 }
 
+void pl_grid_broadcast(const pl_grid *grid, void *data, size_t bytes) {
+  MPI_Bcast(data, (int)bytes, MPI_BYTE, 0, grid->all);
+}
+
 bool pl_grid_same(const pl_grid *grid, const void *data, size_t bytes) {
   char first[256];
   memcpy(first, data, bytes);
-  MPI_Bcast(first, (int)bytes, MPI_BYTE, 0, grid->all);
+  pl_grid_broadcast(grid, first, bytes);
   return !memcmp(first, data, bytes);
 }
 

@@ -36,6 +36,9 @@ pl_status pl_grid_agree(const pl_grid *grid);
 /* Ors each flag over all ranks. */
 void pl_grid_any(const pl_grid *grid, bool *flags, size_t count);
 
+/* Gives every rank the bytes of rank 0. */
+void pl_grid_broadcast(const pl_grid *grid, void *data, size_t bytes);
+
 /* Whether this rank has the same bytes as rank 0, of which there are at most 256. */
 bool pl_grid_same(const pl_grid *grid, const void *data, size_t bytes);
 

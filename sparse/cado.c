@@ -98,7 +98,12 @@ static bool count_weights(size_t *count, const char *path, const char *kind, pl_
 }
 
 pl_status pl_cado_open(pl_source *out, const char *path, pl_error *err) {
-  *out = (pl_source){scan, PL_MAX_DIMENSION, PL_MAX_DIMENSION, "CADO-NFS binary", path, NULL};
+  *out = (pl_source){scan,
+                     PL_MAX_DIMENSION,
+                     PL_MAX_DIMENSION,
+                     "CADO-NFS binary",
+                     path,
+                     .likely_entries = pl_input_bytes(path) / sizeof(pair)};
   bool know_rows = count_weights(&out->rows, path, "rw", err);
   bool know_cols = count_weights(&out->cols, path, "cw", err);
   if (know_rows && know_cols) return err->status;

@@ -129,6 +129,8 @@ pl_status pl_market_open(pl_source *out, const char *path, pl_error *err) {
   pl_text_open(&in, path, err);
   header h = read_header(&in);
   pl_text_close(&in);
-  *out = (pl_source){scan, h.rows, h.cols, "Matrix Market", path, NULL};
+  *out = (pl_source){scan,   h.rows,
+                     h.cols, "Matrix Market",
+                     path,   .likely_entries = h.symmetry == GENERAL ? h.entries : 2 * h.entries};
   return err->status;
 }

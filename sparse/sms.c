@@ -45,5 +45,7 @@ pl_status pl_sms_open(pl_source *out, const char *path, pl_error *err) {
   pl_text_open(&in, path, err);
   read_header(&in, &out->rows, &out->cols);
   pl_text_close(&in);
+  int line = snprintf(NULL, 0, "%zu %zu 1\n", out->rows / 2, out->cols / 2);
+  out->likely_entries = pl_input_bytes(path) / (uint64_t)line;
   return err->status;
 }

@@ -31,8 +31,9 @@ typedef struct pl_source {
   void (*scan)(const struct pl_source *, pl_emitter *); /* NULL for an absent source */
   size_t rows, cols;
   const char *format;
-  const char *path; /* borrowed */
-  void *data;       /* for a source that is no file */
+  const char *path;        /* borrowed */
+  void *data;              /* for a source that is no file */
+  uint64_t likely_entries; /* from its header or its size, for planning */
 } pl_source;
 
 void pl_emitter_flush(pl_emitter *out);

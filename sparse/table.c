@@ -100,6 +100,6 @@ pl_status pl_table_open(pl_source *out, pl_field *prime, const char *path, size_
                         pl_error *err) {
   outline o = read_outline(path, err);
   if (has_sm_header(o, expected_rows)) return pl_sm_open(out, prime, path, err);
-  *out = (pl_source){scan_bare, o.lines, pl_max(o.first_width, 1), "table", path, NULL};
+  *out = (pl_source){scan_bare, o.lines, pl_max(o.first_width, 1), "table", .path = path};
   return err->status;
 }

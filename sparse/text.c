@@ -24,6 +24,11 @@ FILE *pl_input_open(const char *path, pl_error *err) {
   return file;
 }
 
+uint64_t pl_input_bytes(const char *path) {
+  struct stat info;
+  return stat(path, &info) ? 0 : (uint64_t)info.st_size;
+}
+
 void pl_text_open(pl_text *in, const char *path, pl_error *err) {
   static char nothing[] = "";
   *in = (pl_text){.path = path, .err = err, .file = pl_input_open(path, err), .at = nothing};

@@ -19,6 +19,9 @@ typedef struct {
 /* Opens a regular file, as input is read more than once; NULL on failure. */
 FILE *pl_input_open(const char *path, pl_error *err);
 
+/* The size of a file, or 0. */
+uint64_t pl_input_bytes(const char *path);
+
 /* Close it whether or not the file opened. */
 void pl_text_open(pl_text *in, const char *path, pl_error *err);
 void pl_text_close(pl_text *in);

@@ -32,9 +32,20 @@ grids_write_the_same_bytes() { # DEVICE
 test_every_grid_writes_the_same_bytes_on_the_cpu() { grids_write_the_same_bytes cpu; }
 test_every_grid_writes_the_same_bytes_on_the_gpu() { need_gpu && grids_write_the_same_bytes gpu; }
 
-test_selftest_on_the_cpu() {
-  exits 0 "$planczos" selftest --device cpu
-  has out 'checks ok, 0 wrong'
+test_selftest_on_the_cpu_with_each_instruction_set() {
+  for level in plain avx2 avx512 all; do
+    PLANCZOS_CPU=$level exits 0 "$planczos" selftest --device cpu
+    has out 'checks ok, 0 wrong'
+  done
+}
+
+test_bench_checks_and_reports_every_suite() {
+  for name in sparse/nfs-20k/iteration/256 dense/update/winograd/512/48x48 dense/lu/ solve/nfs-2k; do
+    exits 0 "$planczos" bench --small --only "$name" --report report
+    has out "$name"
+    has report "{\"name\": \"$name"
+  done
+  exits 2 "$planczos" bench --only nothing
 }
 
 test_selftest_on_the_gpu() {
