@@ -28,10 +28,10 @@ __device__ inline Packed pack(const pl_region &region, uint32_t rank, uint32_t s
 
 __device__ inline Packed pack(const pl_plan &plan, pl_entry e) {
   uint32_t rank = plan.rank_of[plan.forward ? e.row : e.col], source = plan.forward ? e.col : e.row;
-  if (rank < plan.region[PL_STAGED].lines && fits(e.value, 16 - plan.staged_bits)) {
+  if (rank < plan.region[PL_STAGED].lines && fits(e.value, 16 - PL_STAGED_OFFSET_BITS)) {
     uint32_t slot = plan.slot_of ? plan.slot_of[source] : source;
     if (slot != PL_NONE)
-      return pack(plan.region[PL_STAGED], rank, slot, e.value, plan.staged_bits, 1);
+      return pack(plan.region[PL_STAGED], rank, slot, e.value, PL_STAGED_OFFSET_BITS, 1);
   }
   if (!fits(e.value, 32 - plan.offset_bits))
     return pack(plan.region[PL_WIDE], rank, source, e.value, 32, 4);

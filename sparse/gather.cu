@@ -9,8 +9,9 @@
 namespace pl {
 namespace {
 
-// The staged kernel leaves most of a multiprocessor's threads and registers to the other.
-constexpr unsigned kStagedThreads = 256;
+// The staged kernel leaves most of a multiprocessor's threads and registers to the other, unless it
+// has most of the work.
+constexpr unsigned kStagedThreads = 256, kMostStagedThreads = 512;
 // Each thread block reserves a KiB of shared memory; this is for all that share a multiprocessor.
 constexpr size_t kReservedShared = 16 << 10;
 
@@ -48,14 +49,34 @@ struct Lane {
   __device__ uint32_t index() const { return slice * kSlicePieces + piece; }
 };
 
+// Swaps `high` of the lane without that bit in its number with `low` of the lane with it.
+__device__ void swap_across(unsigned bit, int64_t &low, int64_t &high) {
+  bool upper = threadIdx.x & bit;
+  int64_t received = __shfl_xor_sync(~0U, upper ? low : high, bit);
+  low = upper ? received : low;
+  high = upper ? high : received;
+}
+
+// L2 takes a sector's atomics as one. So four lanes transpose their sums, and add a quad at a time.
+__device__ void add_to_tallies(const QuadSum &sum, Sums sums, uint32_t quad, uint32_t tally) {
+  int64_t limbs[] = {sum.limb(0), sum.limb(1), sum.limb(2), sum.limb(3)};
+  swap_across(1, limbs[0], limbs[1]), swap_across(1, limbs[2], limbs[3]);
+  swap_across(2, limbs[0], limbs[2]), swap_across(2, limbs[1], limbs[3]);
+#pragma unroll
+  for (int lane = 0; lane < 4; lane++) {
+    uint32_t their_tally = __shfl_sync(~0U, tally, lane, 4),
+             their_quad = __shfl_sync(~0U, quad, lane, 4);
+    if (their_tally != PL_NONE)
+      atomicAdd(sums.tally(their_tally, their_quad, threadIdx.x % 4),
+                static_cast<unsigned long long>(limbs[lane]));
+  }
+}
+
+// By whole warps.
 __device__ void deliver(const QuadSum &sum, Sums sums, uint32_t piece, uint32_t quad,
                         uint32_t tally) {
-  if (tally != PL_NONE) {
-#pragma unroll
-    for (int l = 0; l < 4; l++)
-      atomicAdd(sums.tally(tally, quad, l), static_cast<unsigned long long>(sum.limb(l)));
-    return;
-  }
+  if (__any_sync(~0U, tally != PL_NONE)) add_to_tallies(sum, sums, quad, tally);
+  if (tally != PL_NONE) return;
   uint32_t limbs[4];
   int64_t carry = 0;
 #pragma unroll
@@ -156,16 +177,13 @@ __global__ void __maxnreg__(kSkewed ? 48 : 40) sum_pieces(Slices s, Tile tile, S
   deliver(sum, sums, lane.index(), lane.quad, tally);
 }
 
-// The sources in shared memory, already centred.
+// One quad of each source, in shared memory and already centred.
 struct Band {
-  const char *first;
-  uint32_t pitch;  // in bytes
-  uint32_t offset_bits;
+  const uint4 *quads;
 
   __device__ void add(QuadSum &sum, uint32_t entry) const {
-    uint32_t offset = entry & ((1U << offset_bits) - 1);
-    sum.add(*reinterpret_cast<const uint4 *>(first + offset * pitch),
-            static_cast<int16_t>(entry) >> offset_bits);
+    constexpr uint32_t kMask = (1U << PL_STAGED_OFFSET_BITS) - 1;
+    sum.add(quads[entry & kMask], static_cast<int16_t>(entry) >> PL_STAGED_OFFSET_BITS);
   }
 
   __device__ void add(QuadSum &sum, uint4 step) const {
@@ -187,47 +205,40 @@ __device__ void sum_staged(QuadSum &sum, const uint4 *step, uint32_t steps, Band
   if (steps) band.add(sum, even);
 }
 
-__device__ void stage_band(uint4 *band, const Slices &s, Tile tile, uint32_t first) {
-  uint32_t count = min(s.band_sources, s.staged_sources - first) * tile.quads;
+__device__ void stage_band(uint4 *band, const Slices &s, Tile tile, uint32_t quad, uint32_t first) {
+  uint32_t count = min(s.band_sources, s.staged_sources - first);
 #pragma unroll 4
   for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) {
-    uint32_t slot = first + i / tile.quads, source = s.source_at ? __ldg(s.source_at + slot) : slot;
-    band[i] = centre(__ldg(tile.in + size_t{source} * tile.pitch + i % tile.quads));
+    uint32_t source = s.source_at ? __ldg(s.source_at + first + i) : first + i;
+    band[i] = centre(__ldg(tile.in + size_t{source} * tile.pitch + quad));
   }
 }
 
-// A thread block for each multiprocessor. Its warps take the next work as they come free.
+// A thread block for each multiprocessor. Its warps take the next slice as they come free.
 __global__ void __maxnreg__(48) sum_staged_pieces(Slices s, Tile tile, Sums sums) {
   extern __shared__ uint4 band[];
-  __shared__ uint32_t next_warp;
-  uint32_t first_quad = blockIdx.x * s.part_quads;
-  tile = {tile.in + first_quad, tile.pitch, min(s.part_quads, tile.quads - first_quad)};
-  uint32_t first = s.share_start[blockIdx.y];
+  __shared__ uint32_t next_slice;
+  uint32_t quad = blockIdx.x, lane = threadIdx.x % kWarp, first = s.share_start[blockIdx.y];
   for (uint32_t end = s.share_start[blockIdx.y + 1], stop; first < end; first = stop) {
     uint32_t first_source = s.slice[first].first_source;
     stop = min(end, s.band_end[first_source / s.band_sources]);
     __syncthreads();
-    stage_band(band, s, tile, first_source);
-    if (threadIdx.x == 0) next_warp = first * tile.quads + blockDim.x / kWarp;
+    stage_band(band, s, tile, quad, first_source);
+    if (threadIdx.x == 0) next_slice = first + blockDim.x / kWarp;
     __syncthreads();
 
-    for (uint32_t warp = first * tile.quads + threadIdx.x / kWarp; warp < stop * tile.quads;) {
-      Lane lane(warp, tile.quads);
-      Slice slice = s.slice[lane.slice];
-      uint32_t tally = __ldcs(s.piece_tally + lane.index());
+    for (uint32_t index = first + threadIdx.x / kWarp; index < stop;) {
+      Slice slice = s.slice[index];
+      uint32_t piece = index * kSlicePieces + lane, tally = __ldcs(s.piece_tally + piece);
       QuadSum sum;
-      sum_staged(
-          sum, s.steps + slice.first_step * kSlicePieces + lane.piece, slice.steps,
-          {reinterpret_cast<const char *>(band + lane.quad), tile.quads * 16, s.staged_bits});
-      deliver(sum, sums, lane.index(), first_quad + lane.quad, tally);
-      warp = __shfl_sync(~0U, threadIdx.x % kWarp ? 0 : atomicAdd(&next_warp, 1), 0);
+      sum_staged(sum, s.steps + slice.first_step * kSlicePieces + lane, slice.steps, {band});
+      deliver(sum, sums, piece, quad, tally);
+      index = __shfl_sync(~0U, lane ? 0 : atomicAdd(&next_slice, 1), 0);
     }
   }
 }
 
-size_t band_bytes(const Slices &slices) {
-  return size_t{slices.band_sources} * slices.part_quads * sizeof(uint4);
-}
+size_t band_bytes(const Slices &slices) { return slices.band_sources * sizeof(uint4); }
 
 }  // namespace
 
@@ -245,8 +256,9 @@ void gather_staged(pl_device *device, const Slices &slices, Tile tile, Sums sums
              cudaFuncSetAttribute(sum_staged_pieces, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                   static_cast<int>(bytes))))
     return;
-  dim3 grid(pl_ceil_div(tile.quads, slices.part_quads), slices.shares);
-  sum_staged_pieces<<<grid, kStagedThreads, bytes, stream(device)>>>(slices, tile, sums);
+  dim3 grid(tile.quads, slices.shares);
+  sum_staged_pieces<<<grid, slices.mostly_staged ? kMostStagedThreads : kStagedThreads, bytes,
+                      stream(device)>>>(slices, tile, sums);
   check(device, cudaGetLastError());
 }
 

@@ -30,7 +30,7 @@ struct Sums {
     return size_t{piece - first_piece} * quads + quad;
   }
   __device__ unsigned long long *tally(uint32_t index, uint32_t quad, int limb) const {
-    return tallies + (size_t{index} * 4 + limb) * quads + quad;
+    return tallies + (size_t{index} * quads + quad) * 4 + limb;
   }
 };
 

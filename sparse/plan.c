@@ -5,25 +5,16 @@
 
 enum {
   QUAD_BYTES = 16,
-  SECTOR_BYTES = 32,
-  MAX_BAND = 1 << 24,        /* sources; that leaves 8 bits for the coefficient */
-  MAX_STAGED_BAND = 1 << 13, /* and that leaves 3 */
-  SHORTEST_PIECE = 16,       /* steps; short pieces keep a small matrix's threads busy */
+  MAX_BAND = 1 << 24, /* sources; that leaves 8 bits for the coefficient */
+  MAX_STAGED_BAND = 1 << PL_STAGED_OFFSET_BITS,
+  SHORTEST_PIECE = 16, /* steps; short pieces keep a small matrix's threads busy */
   /* A cell's sum goes through memory, which pays only for this many entries or more. */
   LEAST_NEAR_CELL = 8,
-  LEAST_STAGED_CELL = 12,
-  /* Each copy of a band should use a source this often. L1 would keep many of the heaviest
-   * sources by itself, so those must do better. */
-  LEAST_STAGED_USES = 8,
-  LEAST_HOT_USES = 64
+  LEAST_STORED_CELL = 12, /* staged */
+  LEAST_TALLIED_CELL = 18,
+  /* Each copy of a band must use a source this often, to do better than L1 would by itself. */
+  LEAST_STAGED_USES = 30
 };
-
-/* For numbers below `count`. */
-static uint32_t bits_for(size_t count) {
-  uint32_t bits = 0;
-  while ((size_t)1 << bits < count) bits++;
-  return bits;
-}
 
 typedef struct {
   const pl_weight *of;
@@ -68,54 +59,36 @@ static pl_region region(size_t first_rank, size_t lines, size_t sources, size_t 
                      .band_sources = (uint32_t)pl_ceil_div(sources, bands)};
 }
 
-/* What a multiprocessor holds, if it takes parts of at least `least_bytes` from each source. */
-typedef struct {
-  size_t part_bytes, sources;
-  size_t copies; /* of each part, over the whole GPU */
-} stage;
-
-static stage size_stage(const pl_device *device, size_t source_bytes, size_t least_bytes) {
-  size_t bytes = pl_min(least_bytes, source_bytes);
-  while (source_bytes % bytes) bytes += QUAD_BYTES;
-  /* The rest of the multiprocessor's memory is L1, where the other regions' gathers land. */
-  size_t sources = pl_clamp(device->shared_bytes * 5 / 8 / bytes, 1, MAX_STAGED_BAND);
-  /* A few more sources are not worth a bit of the coefficient. */
-  size_t round = (size_t)1 << (bits_for(sources + 1) - 1);
-  if (3 * sources < 4 * round) sources = round;
-  return (stage){bytes, sources, device->multiprocessors * bytes / source_bytes};
+/* The sources of which a multiprocessor can hold one quad each. The rest of its memory is L1, where
+ * the other regions' gathers land. */
+static size_t staged_room(const pl_device *device) {
+  return pl_clamp(device->shared_bytes * 5 / 8 / QUAD_BYTES, 1, MAX_STAGED_BAND);
 }
 
-static void adopt_stage(pl_plan *plan, stage s, size_t lines, size_t sources) {
+static void stage(pl_plan *plan, size_t lines, size_t sources, size_t bands) {
   plan->staged_sources = (uint32_t)sources;
-  plan->staged_bytes = (uint32_t)s.part_bytes;
-  plan->region[PL_STAGED] = region(0, lines, sources, pl_ceil_div(sources, s.sources));
-  plan->staged_bits = bits_for(plan->region[PL_STAGED].band_sources);
+  plan->region[PL_STAGED] = region(0, lines, sources, bands);
 }
 
 /* Stages the heaviest sources or the heaviest lines, whichever have more entries. Returns the least
  * weight of a line that must come first. */
 static size_t plan_staged(pl_plan *plan, pl_pool *pool, weights lines, weights sources,
                           size_t entries, size_t source_bytes) {
-  /* Heavy lines add to their tallies, which is slow for less than a sector. */
-  stage few = size_stage(pool->device, source_bytes, QUAD_BYTES);
-  stage all = size_stage(pool->device, source_bytes, SECTOR_BYTES);
-  selection hot = select_heaviest(sources, few.sources, entries);
-  selection heavy =
-      select_heavy(lines, LEAST_STAGED_CELL * pl_ceil_div(sources.count, all.sources));
-  if (!few.copies || hot.entries < LEAST_STAGED_CELL * lines.count ||
-      hot.entries < LEAST_HOT_USES * hot.count * few.copies)
-    hot.entries = 0;
-  if (!all.copies || heavy.entries < LEAST_STAGED_USES * all.sources * all.copies)
-    heavy.entries = 0;
+  size_t room = staged_room(pool->device), bands = pl_max(pl_ceil_div(sources.count, room), 1);
+  size_t copies = pool->device->multiprocessors * QUAD_BYTES / source_bytes;
+  selection hot = select_heaviest(sources, room, entries);
+  selection heavy = select_heavy(lines, LEAST_TALLIED_CELL * bands);
+  if (hot.entries < LEAST_STORED_CELL * lines.count) hot.entries = 0;
+  size_t most = pl_max(hot.entries, heavy.entries);
+  if (!copies || most < LEAST_STAGED_USES * room * copies) return SIZE_MAX;
 
+  plan->mostly_staged = 5 * most > 3 * entries;
   if (heavy.entries > hot.entries) {
-    adopt_stage(plan, all, heavy.count, sources.count);
+    stage(plan, heavy.count, sources.count, bands);
     return heavy.least;
   }
-  if (hot.entries) {
-    adopt_stage(plan, few, lines.count, hot.count);
-    list_sources(plan, pool, sources, hot);
-  }
+  stage(plan, lines.count, hot.count, 1);
+  list_sources(plan, pool, sources, hot);
   return SIZE_MAX;
 }
 
@@ -160,7 +133,7 @@ static size_t plan_gathered(pl_plan *plan, const pl_device *device, weights line
   plan->region[PL_NEAR] = region(0, near, count, near_bands);
   plan->region[PL_FAR] = region(near, lines.count - near, count, far_bands);
   uint32_t longest = plan->region[near < lines.count ? PL_FAR : PL_NEAR].band_sources;
-  plan->offset_bits = bits_for(longest);
+  while (UINT32_C(1) << plan->offset_bits < longest) plan->offset_bits++;
   return least;
 }
 

@@ -148,10 +148,10 @@ __global__ void place_entries(Build b, const pl_entry *entries, size_t count) {
 }
 
 // Shared memory serves kBankQuads threads at once, if they read different banks. So neighbouring
-// pieces take turns at each class of banks, as far as their entries allow. A thread for each piece.
+// pieces take turns at the banks, as far as their entries allow. A thread for each piece.
 __global__ void spread_over_banks(Slices s) {
   constexpr uint32_t kBankQuads = 8;
-  if (thread_index() >= size_t{s.staged_slices} * kSlicePieces || kBankQuads % s.part_quads) return;
+  if (thread_index() >= size_t{s.staged_slices} * kSlicePieces) return;
   Slice slice = s.slice[thread_index() / kSlicePieces];
   uint32_t piece = thread_index() % kSlicePieces, length = slice.steps * kStepUnits;
   uint4 *first = s.steps + slice.first_step * kSlicePieces + piece;
@@ -161,10 +161,10 @@ __global__ void spread_over_banks(Slices s) {
 
   Unit entries[PL_LONGEST_PIECE * kStepUnits];
   for (uint32_t k = 0; k < length; k++) entries[k] = unit(k), unit(k) = 0;
-  uint32_t classes = kBankQuads / s.part_quads, placed[kBankQuads] = {}, left_over = 0;
+  uint32_t placed[kBankQuads] = {}, left_over = 0;
   for (uint32_t k = 0; k < length; k++) {
     if (!entries[k]) continue;
-    uint32_t turn = (entries[k] - piece) % classes, at = placed[turn]++ * classes + turn;
+    uint32_t turn = (entries[k] - piece) % kBankQuads, at = placed[turn]++ * kBankQuads + turn;
     (at < length ? unit(at) : entries[left_over++]) = entries[k];
   }
   for (uint32_t at = length; left_over;)
@@ -248,9 +248,8 @@ Build start_build(pl_pool *pool, pl_pool *temporary, const pl_strip *strip, pl_d
   b.out.band_sources = plan.region[PL_STAGED].band_sources;
   b.out.source_at = plan.source_at;
   b.out.band_end = allocate<uint32_t>(pool, plan.bands);
-  b.out.staged_bits = plan.staged_bits;
-  b.out.part_quads = plan.staged_bytes / sizeof(uint4);
-  b.out.shares = pl_max(pool->device->multiprocessors * plan.staged_bytes / source_bytes, 1);
+  b.out.mostly_staged = plan.mostly_staged;
+  b.out.shares = pl_max(pool->device->multiprocessors * sizeof(uint4) / source_bytes, 1);
   b.out.share_start = allocate<uint32_t>(pool, b.out.shares + 1);
   b.out.lines = plan.lines;
   b.out.line_start = allocate<uint32_t>(pool, size_t{plan.lines} + 1);

@@ -35,11 +35,12 @@ struct Slices {
   uint32_t *piece_tally;  // PL_NONE for a piece that stores its sum
 
   // The staged slices come first.
-  uint32_t staged_slices, staged_sources, band_sources, staged_bits;
-  uint32_t part_quads, shares;  // a multiprocessor takes one part of the sources, in one share
-  uint32_t *source_at;          // as in the plan
-  uint32_t *share_start;        // each share's first slice, and the end of the last
-  uint32_t *band_end;           // the slice after each band's last
+  uint32_t staged_slices, staged_sources, band_sources;
+  bool mostly_staged;
+  uint32_t shares;        // a multiprocessor takes one quad of one share
+  uint32_t *source_at;    // as in the plan
+  uint32_t *share_start;  // each share's first slice, and the end of the last
+  uint32_t *band_end;     // the slice after each band's last
 
   // What a line adds up.
   uint32_t lines, tallies;
