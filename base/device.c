@@ -86,6 +86,11 @@ pl_status pl_device_open_gpu(pl_device *device, int index, int threads, pl_error
 }
 #endif
 
+void pl_device_hold(pl_device *device, size_t bytes) {
+  device->bytes_held += bytes;
+  device->most_bytes_held = pl_max(device->most_bytes_held, device->bytes_held);
+}
+
 void pl_device_drop_scratch(pl_device *device) {
   if (device->scratch) device->driver->release(device, PL_DEVICE, device->scratch);
   device->scratch = NULL;
@@ -153,7 +158,7 @@ void *pl_device_scratch(pl_device *device, size_t bytes) {
     pl_device_drop_scratch(device);
     device->scratch = device->driver->allocate(device, PL_DEVICE, bytes);
     if (device->scratch) device->scratch_bytes = bytes;
-    device->bytes_held += device->scratch_bytes;
+    pl_device_hold(device, device->scratch_bytes);
   }
   return device->scratch;
 }

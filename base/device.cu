@@ -160,6 +160,7 @@ pl_status pl_device_open_gpu(pl_device *device, int index, int threads, pl_error
   device->multiprocessors = static_cast<size_t>(gpu.multiProcessorCount);
   device->resident_threads =
       device->multiprocessors * static_cast<size_t>(gpu.maxThreadsPerMultiProcessor);
+  device->memory_bytes = gpu.totalGlobalMem;
   device->cache_bytes = static_cast<size_t>(gpu.l2CacheSize);
   device->shared_bytes = gpu.sharedMemPerBlockOptin;
 

@@ -60,12 +60,13 @@ struct pl_device {
   struct pl_branches *branches;
   size_t multiprocessors;
   size_t resident_threads;
+  size_t memory_bytes; /* in all */
   size_t cache_bytes;  /* L2 */
   size_t shared_bytes; /* the most that a thread block can have */
 
   void *scratch;
   size_t scratch_bytes;
-  size_t bytes_held; /* of PL_DEVICE memory, in pools and scratch */
+  size_t bytes_held, most_bytes_held; /* of PL_DEVICE memory, in pools and scratch */
 };
 
 void pl_device_open_cpu(pl_device *device, int threads, pl_error *err);
@@ -75,6 +76,9 @@ int pl_gpu_count(const char **why);
 
 /* Makes GPU `index` the calling thread's device. Close it even if this fails. */
 pl_status pl_device_open_gpu(pl_device *device, int index, int threads, pl_error *err);
+
+/* Counts memory that has been taken from the device. */
+void pl_device_hold(pl_device *device, size_t bytes);
 
 void pl_device_close(pl_device *device);
 

@@ -38,7 +38,7 @@ void *pl_alloc(pl_pool *pool, pl_memory where, size_t count, size_t size) {
     return NULL;
   }
   *entry = (struct pl_allocation){pool->newest, where, memory, where == PL_DEVICE ? bytes : 0};
-  device->bytes_held += entry->device_bytes;
+  pl_device_hold(device, entry->device_bytes);
   pool->newest = entry;
   if (where == PL_DEVICE)
     pl_device_zero_2d(device, memory, bytes, (pl_extent){1, bytes});

@@ -5,6 +5,13 @@
 #include <stddef.h>
 #include <time.h>
 
+/* For a function in a header that the host and the device both call. */
+#ifdef __CUDACC__
+#define PL_SHARED __host__ __device__ static inline
+#else
+#define PL_SHARED static inline
+#endif
+
 #define PL_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline size_t pl_min(size_t a, size_t b) { return a < b ? a : b; }

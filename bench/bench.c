@@ -24,11 +24,11 @@ bool bench_wanted(const bench *b, const char *name) {
   return !b->context->err.status && (!b->only || strstr(name, b->only));
 }
 
-static double sample(bench *b, void (*work)(void *), void *argument, size_t repeats) {
-  pl_device_wait(&b->context->device);
+static double sample(pl_device *device, pl_work_fn *work, void *argument, size_t repeats) {
+  pl_device_wait(device);
   double start = pl_now();
   for (size_t i = 0; i < repeats; i++) work(argument);
-  pl_device_wait(&b->context->device);
+  pl_device_wait(device);
   return (pl_now() - start) / (double)repeats;
 }
 
@@ -36,12 +36,12 @@ static int compare_seconds(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-double bench_time(bench *b, void (*work)(void *), void *argument) {
-  sample(b, work, argument, 1);
-  double first = sample(b, work, argument, 1), seconds[SAMPLES];
-  if (first > LONG_SECONDS || b->context->err.status) return first;
+double bench_time_on(pl_device *device, pl_work_fn *work, void *argument) {
+  sample(device, work, argument, 1);
+  double first = sample(device, work, argument, 1), seconds[SAMPLES];
+  if (first > LONG_SECONDS || device->err->status) return first;
   for (size_t i = 0; i < SAMPLES; i++)
-    seconds[i] = sample(b, work, argument, 1 + (size_t)(SAMPLE_SECONDS / (first + 1e-6)));
+    seconds[i] = sample(device, work, argument, 1 + (size_t)(SAMPLE_SECONDS / (first + 1e-6)));
   qsort(seconds, SAMPLES, sizeof *seconds, compare_seconds);
   return seconds[SAMPLES / 2];
 }

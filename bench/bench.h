@@ -31,8 +31,12 @@ bench_suite bench_sparse, bench_dense, bench_lu, bench_solve;
 /* Whether to run the benchmark of that name. False once anything has failed. */
 bool bench_wanted(const bench *b, const char *name);
 
-/* The median time of `work`, which queues work on the context's device, after a warm-up. */
-double bench_time(bench *b, void (*work)(void *), void *argument);
+/* The median time of `work`, which queues work on that device or the context's, after a warm-up. */
+double bench_time_on(pl_device *device, pl_work_fn *work, void *argument);
+
+static inline double bench_time(bench *b, pl_work_fn *work, void *argument) {
+  return bench_time_on(&b->context->device, work, argument);
+}
 
 /* Sets the baseline and the floor for that many products of a nonzero with an element. */
 void bench_rate_products(bench_result *result, double products, const pl_field *f);

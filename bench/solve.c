@@ -41,7 +41,8 @@ static void solve(bench *b, bench_result *result, const char *matrix, const char
     result->seconds = pl_now() - start;
     bench_rate_products(result, products, &system->field);
     snprintf(result->remark, sizeof result->remark, "block %zu, %.1f G/s", s->block, s->rate / 1e9);
-    bench_record(b, result, s->attempts == 1); /* pl_kernel checks with GMP, and retries */
+    bench_record(b, result,
+                 s->attempts == 1 && !s->rollbacks); /* pl_kernel checks with GMP, and retries */
   }
   pl_vectors_free(x);
   pl_system_free(system);

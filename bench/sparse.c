@@ -2,14 +2,13 @@
 #include <string.h>
 
 #include "base/util.h"
+#include "bench/probe.h"
 #include "bench/workload.h"
-#include "lanczos/attempts.h"
-#include "lanczos/recurrence.h"
+#include "lanczos/arrange.h"
 #include "sparse/model.h"
 #include "sparse/reference.h"
 
-enum { WARM_ITERATIONS = 3, LEAST_ITERATIONS = 10 };
-static const double ITERATION_SECONDS = 0.2;
+enum { WEIGHT = 150 };
 
 typedef struct {
   const char *matrix;
@@ -29,11 +28,8 @@ typedef struct {
   bench *b;
   const problem *problem;
   workload *w;
-  pl_operator op;
-  pl_pool pool; /* on the device */
+  probe probe;
   double bytes_per_nonzero;
-  pl_direction direction;
-  pl_block in, out;
 } run;
 
 static const char *const kinds[] = {"forward", "transposed", "iteration"};
@@ -47,98 +43,60 @@ static bench_result named(const problem *p, size_t kind) {
 static void record(run *r, size_t kind, double seconds, bool correct) {
   bench_result result = named(r->problem, kind);
   bool whole = kind == PL_DIRECTIONS;
-  double products = (whole ? 2 : 1) * (double)r->w->count * (double)r->op.width;
+  double products = (whole ? 2 : 1) * (double)r->w->count * (double)r->probe.op.width;
   result.seconds = seconds;
-  bench_rate_products(&result, products, r->op.f);
-  int length = snprintf(result.remark, sizeof result.remark, "block %zu, %.1f G/s", r->op.width,
-                        products / seconds / 1e9);
+  bench_rate_products(&result, products, r->probe.op.f);
+  int length = snprintf(result.remark, sizeof result.remark, "block %zu, %.1f G/s",
+                        r->probe.op.width, products / seconds / 1e9);
   if (whole && r->b->context->device.is_gpu)
     snprintf(result.remark + length, sizeof result.remark - (size_t)length,
              ", %.2f bytes a nonzero", r->bytes_per_nonzero);
   bench_record(r->b, &result, correct);
 }
 
-static void multiply(void *argument) {
-  run *r = argument;
-  pl_context *context = r->b->context;
-  context->backend->mul(&context->device, r->op.f, r->op.strip.product, r->direction, r->out, r->in,
-                        r->op.d1);
-}
-
-static void time_products(run *r, pl_block in) {
-  pl_device *device = &r->b->context->device;
-  pl_block out = pl_operator_share(&r->op, &r->pool, in.cols);
-  uint32_t *diagonal = pl_alloc(&r->pool, PL_HOST, in.rows, sizeof *diagonal);
-  pl_device_copy(device, diagonal, r->op.d1, in.rows * sizeof *diagonal);
-  r->in = pl_block_clone(&r->pool, PL_DEVICE, in);
-  r->out = pl_block_clone(&r->pool, PL_DEVICE, out);
-  for (r->direction = 0; r->direction < PL_DIRECTIONS; r->direction++) {
-    double seconds = bench_time(r->b, multiply, r);
-    pl_block_copy(device, out, r->out);
-    if (pl_device_wait(device)) return;
-    record(r, r->direction, seconds, workload_check(r->w, r->direction, out, in, diagonal));
-  }
-}
-
-/* Leaves the seconds of the warm-up in `user`. */
-static bool enough(void *user, const pl_statistics *s) {
-  if (s->iterations == WARM_ITERATIONS) *(double *)user = s->iteration_seconds;
-  return s->iterations >= WARM_ITERATIONS + LEAST_ITERATIONS &&
-         s->iteration_seconds > ITERATION_SECONDS;
+static void time_product(run *r, pl_direction direction) {
+  probe *p = &r->probe;
+  pl_device *device = p->pool.device;
+  double seconds = probe_product_seconds(p, direction);
+  pl_pool pool = {.device = device};
+  pl_block out = pl_block_clone(&pool, PL_HOST, p->out);
+  uint32_t *diagonal = pl_alloc(&pool, PL_HOST, out.rows, sizeof *diagonal);
+  pl_device_copy(device, diagonal, direction == PL_FORWARD ? p->op.d2 : p->op.d1,
+                 out.rows * sizeof *diagonal);
+  if (!pl_device_wait(device))
+    record(r, direction, seconds, workload_check(r->w, direction, out, p->random, diagonal));
+  pl_pool_release(&pool);
 }
 
 /* Whenever the recurrence stops, xᵀ·B·x = xᵀ·r. An error in any step would break that. */
-static bool is_galerkin(run *r, pl_block x, pl_block rhs) {
-  const pl_field *f = r->op.f;
-  pl_block bx = pl_operator_share(&r->op, &r->pool, 1);
-  if (pl_operator_apply_host(&r->op, bx, x)) return false;
+static bool is_galerkin(probe *p) {
+  const pl_field *f = p->op.f;
+  pl_block x = p->guard.good.block[PL_X], bx = pl_operator_share(&p->op, &p->pool, 1);
+  if (pl_operator_apply_host(&p->op, bx, x)) return false;
   pl_word left[PL_MAX_WORDS], right[PL_MAX_WORDS];
   pl_reference_dot(f, left, x, 0, bx, 0);
-  pl_reference_dot(f, right, x, 0, rhs, 0);
+  pl_reference_dot(f, right, x, 0, p->random, 0);
   return !pl_field_is_zero(f, left) && !memcmp(left, right, pl_field_bytes(f));
-}
-
-static void time_iterations(run *r, pl_block first) {
-  pl_context *context = r->b->context;
-  double warm = 0;
-  context->options.progress = enough;
-  context->options.user = &warm;
-  context->statistics = (pl_statistics){.dimension_bound = r->op.n};
-  context->stop = false;
-  pl_block x = pl_operator_share(&r->op, &r->pool, 1);
-  if (pl_recurrence_run(&r->op, x, first, 1, pl_operator_share(&r->op, &r->pool, 0)) == PL_STOPPED)
-    pl_error_clear(&context->err);
-  context->options.progress = NULL;
-  const pl_statistics *s = &context->statistics;
-  if (!context->err.status)
-    record(r, PL_DIRECTIONS,
-           (s->iteration_seconds - warm) / (double)(s->iterations - WARM_ITERATIONS),
-           is_galerkin(r, x, first));
 }
 
 static void run_problem(bench *b, const problem *p, workload *w) {
   pl_context *context = b->context;
-  pl_device *device = &context->device;
   pl_system system = {.context = context, .matrix = workload_matrix(w)};
   pl_model_prime(&system.field, p->bits, context->options.seed);
-  w->f = &system.field;
-  run r = {.b = b, .problem = p, .w = w, .pool = {.device = device}};
-  size_t width = pl_first_width(&system);
-  pl_resident strip;
-  pl_device_drop_scratch(device);
-  if (!pl_load(&system, &r.pool, &strip, width)) {
-    size_t layout_bytes = device->bytes_held - device->scratch_bytes -
-                          PL_MODEL_DENSE * w->rows * pl_field_bytes(w->f);
-    pl_operator_init(&r.op, &r.pool, &system, strip, width, context->options.seed);
-    pl_block random = pl_operator_share(&r.op, &r.pool, width);
-    if (random.data) {
-      pl_operator_random(&r.op, random, context->options.seed);
-      time_products(&r, random);
-      r.bytes_per_nonzero = (double)(layout_bytes + device->scratch_bytes) / (double)w->count;
-      time_iterations(&r, random);
-    }
+  w->field = system.field;
+  run r = {.b = b, .problem = p, .w = w};
+  size_t width = context->options.block;
+  if (pl_arrange(&system, 1, &width)) return;
+  if (!probe_open(&r.probe, &system, width)) {
+    for (pl_direction d = 0; d < PL_DIRECTIONS; d++) time_product(&r, d);
+    size_t dense_bytes = PL_MODEL_DENSE * w->rows * pl_field_bytes(&w->field);
+    r.bytes_per_nonzero =
+        (double)(r.probe.layout_bytes + context->device.scratch_bytes - dense_bytes) /
+        (double)w->count;
+    double seconds = probe_iteration_seconds(&r.probe);
+    if (!context->err.status) record(&r, PL_DIRECTIONS, seconds, is_galerkin(&r.probe));
   }
-  pl_pool_release(&r.pool);
+  probe_close(&r.probe);
 }
 
 static bool is_wanted(const bench *b, const problem *p) {
@@ -154,7 +112,7 @@ void bench_sparse(bench *b) {
     if (!is_wanted(b, p)) continue;
     if (w.rows != p->rows) {
       workload_free(&w);
-      if (workload_draw(&w, b->context, p->rows)) break;
+      if (workload_draw(&w, b->context, p->rows, WEIGHT)) break;
     }
     if (p->shuffled) workload_shuffle(&w);
     run_problem(b, p, &w);

@@ -9,8 +9,8 @@
 
 enum { SAMPLED_LINES = 509, DENSE_KEY = 1, SHUFFLE_KEY };
 
-pl_status workload_draw(workload *w, pl_context *context, size_t rows) {
-  pl_model_shape shape = {rows, WORKLOAD_WEIGHT, context->options.seed};
+pl_status workload_draw(workload *w, pl_context *context, size_t rows, size_t weight) {
+  pl_model_shape shape = {rows, weight, context->options.seed};
   *w = (workload){.rows = rows, .cols = rows - PL_MODEL_DENSE, .pool = {.device = &context->host}};
   size_t threads = (size_t)context->host.threads;
   size_t *start = pl_alloc(&w->pool, PL_HOST, threads, sizeof *start);
@@ -46,8 +46,8 @@ void workload_shuffle(workload *w) {
 
 static mpz_srcptr dense_value(const workload *w, mpz_ptr view, pl_word *value, size_t row,
                               size_t col) {
-  pl_field_random(w->f, value, pl_random(DENSE_KEY, row * PL_MODEL_DENSE + col));
-  return pl_field_view(w->f, view, value);
+  pl_field_random(&w->field, value, pl_random(DENSE_KEY, row * PL_MODEL_DENSE + col));
+  return pl_field_view(&w->field, view, value);
 }
 
 static void scan_sparse(const pl_source *source, pl_emitter *out) {
@@ -104,14 +104,15 @@ bool workload_check(workload *w, pl_direction direction, pl_block out, pl_block 
   while (w->rows >> s.shift > SAMPLED_LINES) s.shift++;
   size_t lines = ((w->rows - 1) >> s.shift) + 1;
   pl_pool pool = {.device = w->pool.device};
-  pl_block negated = pl_block_alloc(&pool, PL_HOST, w->f, lines, in.cols);
+  pl_block negated = pl_block_alloc(&pool, PL_HOST, &w->field, lines, in.cols);
   pl_matrix m = {.sparse = {.scan = scan_sample, .rows = lines, .cols = w->rows, .data = &s}};
-  bool same = negated.data && !pl_reference_submul(pool.device, w->f, negated, 0, &m, in);
+  bool same = negated.data && !pl_reference_submul(pool.device, &w->field, negated, 0, &m, in);
   for (size_t k = 0; same && k < lines; k++) {
     size_t line = w->rows - 1 - (k << s.shift);
     pl_block row = pl_block_rows(negated, k, 1);
-    for (size_t j = 0; j < row.cols; j++) pl_field_negate(w->f, pl_at(row, 0, j), pl_at(row, 0, j));
-    pl_reference_scale(w->f, row, diagonal + line);
+    for (size_t j = 0; j < row.cols; j++)
+      pl_field_negate(&w->field, pl_at(row, 0, j), pl_at(row, 0, j));
+    pl_reference_scale(&w->field, row, diagonal + line);
     same = !memcmp(row.data, pl_at(out, line, 0), pl_block_row_bytes(row));
   }
   pl_pool_release(&pool);

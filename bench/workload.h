@@ -5,18 +5,16 @@
 
 #include "bench/bench.h"
 
-enum { WORKLOAD_WEIGHT = 150 };
-
 typedef struct {
   size_t rows, cols;
   pl_entry *entries;
   size_t count;
-  const pl_field *f; /* the caller sets it, for the dense values */
+  pl_field field; /* the caller sets it, for the dense values */
   pl_pool pool;
 } workload;
 
 /* Free it even if this fails. */
-pl_status workload_draw(workload *w, pl_context *context, size_t rows);
+pl_status workload_draw(workload *w, pl_context *context, size_t rows, size_t weight);
 void workload_free(workload *w);
 
 /* Puts the sparse columns in a random order. */

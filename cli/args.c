@@ -3,7 +3,9 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,12 +36,25 @@ static bool read_grid(const char *text, pl_options *options) {
   return text && !*text;
 }
 
-static bool read_device(const char *text, pl_options *options) {
-  static const char *const names[] = {
-      [PL_USE_AUTO] = "auto", [PL_USE_CPU] = "cpu", [PL_USE_GPU] = "gpu"};
-  for (options->device = PL_USE_AUTO; options->device < PL_LENGTH(names); options->device++)
-    if (!strcmp(text, names[options->device])) return true;
+static bool read_choice(const char *text, const char *const *names, unsigned *choice) {
+  for (*choice = 0; *choice < 3; ++*choice)
+    if (!strcmp(text, names[*choice])) return true;
   return false;
+}
+
+/* Returns where a plain decimal such as 2.5 ends, or NULL if there is none. */
+static const char *read_real(const char *text, double *out) {
+  char *end;
+  *out = strtod(text, &end);
+  return end > text && end == text + strspn(text, "0123456789.") && *out < 1e15 ? end : NULL;
+}
+
+/* The library reads 0 as its default, so the shortest time stands in for it. */
+static bool read_duration(const char *text, double *seconds) {
+  const char *unit = read_real(text, seconds);
+  if (!unit || strlen(unit) != 1 || !strchr("smh", *unit)) return false;
+  *seconds = fmax(*seconds * (*unit == 'h' ? 3600 : *unit == 'm' ? 60 : 1), DBL_MIN);
+  return true;
 }
 
 static void store(parser *in, const cli_option *o, const char *value) {
@@ -59,9 +74,20 @@ static void store(parser *in, const cli_option *o, const char *value) {
       if (!read_grid(value, &in->args->options))
         pl_fail(in->err, PL_BAD_INPUT, "--grid takes KxS, such as 2x4, not '%s'", value);
       break;
-    case CLI_DEVICE:
-      if (!read_device(value, &in->args->options))
-        pl_fail(in->err, PL_BAD_INPUT, "--device takes auto, cpu or gpu, not '%s'", value);
+    case CLI_REAL:
+      end = read_real(value, field);
+      if (!end || *end || *(double *)field <= 0)
+        pl_fail(in->err, PL_BAD_INPUT, "%s takes a positive number, not '%s'", o->name, value);
+      break;
+    case CLI_DURATION:
+      if (!read_duration(value, field))
+        pl_fail(in->err, PL_BAD_INPUT, "%s takes a time such as 90s, 30m or 1.5h, not '%s'",
+                o->name, value);
+      break;
+    case CLI_CHOICE:
+      if (!read_choice(value, o->choices, field))
+        pl_fail(in->err, PL_BAD_INPUT, "%s takes %s, %s or %s, not '%s'", o->name, o->choices[0],
+                o->choices[1], o->choices[2], value);
       break;
   }
 }
@@ -91,6 +117,7 @@ static pl_status parse_option(parser *in, const char *word) {
   if (o->kind != CLI_FLAG && !value && !(value = *in->next++))
     return pl_fail(in->err, PL_BAD_INPUT, "%s needs a value, %s", o->name, o->value);
   store(in, o, value);
+  in->args->options.seed_is_given |= o->offset == offsetof(cli_args, options.seed);
   return in->err->status;
 }
 
@@ -114,6 +141,8 @@ static pl_status check_complete(const parser *in) {
     return pl_fail(in->err, PL_BAD_INPUT, "no command; see 'planczos --help'");
   if (cli_commands[command].operand == CLI_NEEDS_MATRIX && !in->args->operand)
     pl_fail(in->err, PL_BAD_INPUT, "%s needs a MATRIX file", cli_command_name(command));
+  if (in->args->options.checkpoint_seconds > 0 && !in->args->options.checkpoint)
+    pl_fail(in->err, PL_BAD_INPUT, "--checkpoint-every needs --checkpoint DIR");
   for (const cli_option *o = cli_options; o->name; o++)
     if ((o->required_by >> command & 1) && !(in->given >> (o - cli_options) & 1))
       pl_fail(in->err, PL_BAD_INPUT, "%s needs %s %s", cli_command_name(command), o->name,

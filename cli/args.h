@@ -11,10 +11,13 @@ typedef enum {
   CLI_VERIFY,
   CLI_INFO,
   CLI_GEN,
+  CLI_PLAN,
   CLI_SELFTEST,
   CLI_BENCH,
   CLI_NONE
 } cli_command;
+
+enum { CLI_DEFAULT_BITS = 512 };
 
 typedef struct {
   cli_command command;
@@ -24,6 +27,8 @@ typedef struct {
   bool left, quiet, small;
   size_t count, max_iterations; /* 0 is no limit */
   size_t rows, weight, bits;    /* of a generated matrix; 0 bits if not given */
+  size_t ranks;
+  double bandwidth, latency, disk, memory; /* for a plan: GB/s, µs, GB/s and GB; 0 if not given */
   pl_options options;
 } cli_args;
 

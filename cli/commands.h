@@ -16,11 +16,15 @@ void cli_solve(cli_run *run); /* kernel, too */
 void cli_verify(cli_run *run);
 void cli_info(cli_run *run);
 void cli_gen(cli_run *run);
+void cli_plan(cli_run *run);
 void cli_selftest(cli_run *run);
 void cli_bench(cli_run *run);
 
 /* A context that says which device it chose, and nothing after that. Free it even if this fails. */
 pl_status cli_create_silent_context(cli_run *run, pl_context **context);
+
+/* Finds out now, not after the work, whether the outputs can be written without losing an input. */
+void cli_check_outputs(const cli_args *args, pl_error *err);
 
 /* Takes over the outcome of a library call, and returns it. */
 static inline pl_status cli_adopt(cli_run *run, const pl_context *context, pl_status status) {

@@ -5,14 +5,13 @@
 #include "sparse/files.h"
 #include "sparse/model.h"
 
-enum { DEFAULT_BITS = 512 };
 enum { SPARSE, DENSE, KERNEL, FILES };
 
 static pl_status choose_field(pl_field *f, const cli_args *args, pl_error *err) {
   if (args->prime && args->bits)
     return pl_fail(err, PL_BAD_INPUT, "give --prime or --bits, not both");
   if (args->prime) return pl_field_parse(f, args->prime, err);
-  pl_model_prime(f, args->bits ? args->bits : DEFAULT_BITS, args->options.seed);
+  pl_model_prime(f, args->bits ? args->bits : CLI_DEFAULT_BITS, args->options.seed);
   return PL_OK;
 }
 

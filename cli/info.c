@@ -38,7 +38,7 @@ void cli_info(cli_run *run) {
   pl_matrix m;
   pl_field f;
   pl_census sparse, dense; /* the second is taken only to check the file */
-  if (!pl_matrix_open(&m, &f, run->args.operand, run->args.sm, run->args.prime, &run->err) &&
+  if (!pl_matrix_open(&m, &f, run->args.operand, run->args.sm, run->args.prime, NULL, &run->err) &&
       !pl_census_take(&sparse, &pool, &(pl_matrix){.sparse = m.sparse}) &&
       !pl_census_take(&dense, &pool, &(pl_matrix){.sparse = m.dense}))
     print_info(&m, &f, &sparse);

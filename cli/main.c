@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/signals.h"
 
 static void (*const commands[CLI_NONE])(cli_run *) = {
     [CLI_KERNEL] = cli_solve, [CLI_SOLVE] = cli_solve, [CLI_VERIFY] = cli_verify,
     [CLI_INFO] = cli_info,    [CLI_GEN] = cli_gen,     [CLI_SELFTEST] = cli_selftest,
-    [CLI_BENCH] = cli_bench,
+    [CLI_BENCH] = cli_bench,  [CLI_PLAN] = cli_plan,
 };
 
 /* Help must work where MPI cannot start, so it asks the launcher's environment for the rank. */
@@ -38,6 +39,7 @@ int main(int argc, char **argv) {
     return describe(&run.args);
 
   signal(SIGXFSZ, SIG_IGN); /* a file size limit becomes a write error */
+  if (run.args.command == CLI_KERNEL || run.args.command == CLI_SOLVE) cli_signals_catch();
   start_mpi();
   pl_grid_open(&run.world, MPI_COMM_WORLD, &run.err);
   if (!pl_grid_agree(&run.world)) commands[run.args.command](&run);

@@ -5,29 +5,13 @@
 #include <unistd.h>
 
 #include "base/util.h"
+#include "cli/signals.h"
+#include "cli/units.h"
 
 enum { BAR_WIDTH = 20 };
 
 /* Seconds between updates. A log's lines thin out as the run goes on. */
 static const double BAR_INTERVAL = 0.2, FIRST_LOG_INTERVAL = 5, LAST_LOG_INTERVAL = 600;
-
-typedef struct {
-  char text[32];
-} label;
-
-static label duration(double seconds) {
-  label l;
-  long s = lround(seconds);
-  if (s < 60)
-    snprintf(l.text, sizeof l.text, "%.1f s", seconds);
-  else if (s < 3600)
-    snprintf(l.text, sizeof l.text, "%ldm %02lds", s / 60, s % 60);
-  else if (s < 86400)
-    snprintf(l.text, sizeof l.text, "%ldh %02ldm", s / 3600, s / 60 % 60);
-  else
-    snprintf(l.text, sizeof l.text, "%ldd %02ldh", s / 86400, s / 3600 % 24);
-  return l;
-}
 
 static void take_bar_down(cli_progress *p) {
   if (p->bar_is_up) fputs("\r\033[K", p->stream);
@@ -44,7 +28,7 @@ static void note(void *user, pl_note_kind kind, const char *text) {
 static void show(cli_progress *p, const pl_statistics *s) {
   double done = (double)s->dimensions / (double)s->dimension_bound;
   double iterations_left = (double)(s->dimension_bound - s->dimensions) / (double)s->block;
-  label left = duration(iterations_left * s->iteration_seconds / (double)s->iterations);
+  cli_label left = cli_duration(iterations_left * s->iteration_seconds / (double)s->iterations);
   if (p->terminal) {
     int filled = (int)(done * BAR_WIDTH);
     fprintf(p->stream, "\r[%.*s%*s] %5.1f%%  %.3g G/s  %s left\033[K", filled,
@@ -63,7 +47,7 @@ static bool step(void *user, const pl_statistics *s) {
                         ? BAR_INTERVAL
                         : fmin(fmax(p->shown_at / 2, FIRST_LOG_INTERVAL), LAST_LOG_INTERVAL);
   if (!p->quiet && s->iteration_seconds >= p->shown_at + interval) show(p, s);
-  return p->max_iterations && s->iterations >= p->max_iterations;
+  return cli_signalled() || (p->max_iterations && s->iterations >= p->max_iterations);
 }
 
 void cli_progress_attach(cli_progress *progress, pl_options *options, bool quiet) {
@@ -77,5 +61,5 @@ void cli_progress_finish(cli_progress *p, const pl_statistics *s) {
   take_bar_down(p);
   if (!p->quiet && s->iterations)
     fprintf(p->stream, "planczos: %" PRIu64 " iteration%s in %s, %.3g G/s\n", s->iterations,
-            pl_plural(s->iterations), duration(s->iteration_seconds).text, s->rate / 1e9);
+            pl_plural(s->iterations), cli_duration(s->iteration_seconds).text, s->rate / 1e9);
 }

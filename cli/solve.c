@@ -1,6 +1,6 @@
 /* planczos kernel, solve and verify. */
-#include <string.h>
-#include <sys/stat.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "base/output.h"
 #include "base/util.h"
@@ -36,33 +36,35 @@ static void close_job(job *j) {
   pl_context_free(j->context);
 }
 
-static bool same_file(const char *a, const char *b) {
-  struct stat x, y;
-  if (stat(a, &x)) return !strcmp(a, b);
-  return S_ISREG(x.st_mode) && !stat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+static pl_status write_to(const char *path, const pl_vectors *x, pl_error *err) {
+  pl_output out;
+  if (!pl_output_open(&out, path, err)) pl_vectors_write(x, out.stream);
+  return pl_output_close(&out, err);
 }
 
-/* Finds out now, not after the solve, whether the outputs can be written without losing an input.
- */
-static void check_outputs(const cli_args *args, pl_error *err) {
-  const char *prime_file = args->prime && *args->prime == '@' ? args->prime + 1 : NULL;
-  const char *files[] = {args->report, args->output, args->operand,
-                         args->sm,     args->rhs,    prime_file};
-  for (size_t out = 0; out < 2; out++) {
-    if (!files[out]) continue;
-    for (size_t other = out + 1; other < PL_LENGTH(files); other++)
-      if (files[other] && same_file(files[out], files[other]))
-        pl_fail(err, PL_BAD_INPUT, "%s: writing it would overwrite %s", files[out], files[other]);
-    pl_output_probe(files[out], err);
+/* Puts a result that could not be written into a new file in the first folder that takes it. */
+static void rescue(cli_run *run, const pl_vectors *x) {
+  const char *folders[] = {run->args.options.checkpoint, ".", getenv("TMPDIR"), "/tmp"};
+  pl_error reason = run->err;
+  for (size_t i = 0; i < PL_LENGTH(folders); i++) {
+    if (!folders[i] || !*folders[i]) continue;
+    char path[PATH_MAX + 64];
+    snprintf(path, sizeof path, "%s/planczos-result-%lld-%d.txt", folders[i], (long long)time(NULL),
+             getpid());
+    if (!access(path, F_OK) || write_to(path, x, &(pl_error){0})) continue;
+    pl_error_clear(&run->err);
+    pl_fail(&run->err, reason.status, "%s; the result is in %s instead", reason.message, path);
+    return;
   }
 }
 
 static void write_result(cli_run *run, const pl_vectors *x) {
-  pl_output out;
-  if (!pl_output_open(&out, run->args.output, &run->err)) pl_vectors_write(x, out.stream);
-  if (!pl_output_close(&out, &run->err) && !run->args.quiet)
+  const char *path = run->args.output;
+  if (write_to(path, x, &run->err))
+    rescue(run, x);
+  else if (!run->args.quiet)
     fprintf(stderr, "planczos: wrote %zu verified vector%s to %s\n", pl_vectors_count(x),
-            pl_plural(pl_vectors_count(x)), out.path);
+            pl_plural(pl_vectors_count(x)), path ? path : "standard output");
 }
 
 /* The report is written whatever the outcome, and its own failure does not hide that. */
@@ -80,7 +82,7 @@ static void write_report(cli_run *run, const job *j, double seconds) {
 void cli_solve(cli_run *run) {
   double start = pl_now();
   bool root = !run->world.rank;
-  if (root) check_outputs(&run->args, &run->err);
+  if (root) cli_check_outputs(&run->args, &run->err);
   job j = {0};
   if (!pl_grid_agree(&run->world) && !open_job(run, &j, run->args.quiet)) {
     cli_adopt(run, j.context,

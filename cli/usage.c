@@ -19,6 +19,9 @@ const cli_command_usage cli_commands[CLI_NONE] = {
     [CLI_GEN] = {"gen", "--rows N -o PREFIX",
                  "write a random matrix shaped like a discrete logarithm's",
                  "planczos gen --rows 20000 --bits 512 -o test", CLI_NO_OPERAND},
+    [CLI_PLAN] = {"plan", "[MATRIX]", "predict the grid, time, memory and traffic of a solve",
+                  "planczos plan --rows 36000000 --weight 250 --bits 795 --ranks 64",
+                  CLI_MAY_HAVE_OPERAND},
     [CLI_SELFTEST] = {"selftest", "", "check every kernel against GMP on this node",
                       "planczos selftest --device gpu", CLI_NO_OPERAND},
     [CLI_BENCH] = {"bench", "[sparse|dense|lu|solve]", "time the kernels and whole solves",
@@ -31,16 +34,26 @@ enum {
   VERIFY = 1 << CLI_VERIFY,
   INFO = 1 << CLI_INFO,
   GEN = 1 << CLI_GEN,
+  PLAN = 1 << CLI_PLAN,
   SELFTEST = 1 << CLI_SELFTEST,
   BENCH = 1 << CLI_BENCH,
   SOLVERS = KERNEL | SOLVE,
-  READERS = SOLVERS | VERIFY | INFO
+  READERS = SOLVERS | VERIFY | INFO | PLAN
 };
 
 #define FLAG(field) .kind = CLI_FLAG, .offset = offsetof(cli_args, field)
 #define TEXT(field) .kind = CLI_TEXT, .offset = offsetof(cli_args, field)
 #define NUMBER(field, from, to) \
   .kind = CLI_NUMBER, .offset = offsetof(cli_args, field), .least = (from), .most = (to)
+
+#define REAL(field) .kind = CLI_REAL, .offset = offsetof(cli_args, field)
+#define CHOICE(field, names) \
+  .kind = CLI_CHOICE, .offset = offsetof(cli_args, field), .choices = (names)
+
+static const char *const devices[] = {
+    [PL_USE_AUTO] = "auto", [PL_USE_CPU] = "cpu", [PL_USE_GPU] = "gpu"};
+static const char *const exchanges[] = {
+    [PL_EXCHANGE_AUTO] = "auto", [PL_EXCHANGE_HOST] = "host", [PL_EXCHANGE_DEVICE] = "device"};
 
 const cli_option cli_options[] = {
     {"--sm", "FILE", .commands = READERS, TEXT(sm),
@@ -51,36 +64,56 @@ const cli_option cli_options[] = {
      .help = "the vectors to check; without --rhs, kernel vectors"},
     {"--prime", "P", .commands = READERS | GEN, TEXT(prime),
      .help = "decimal, 0x..., an expression or @FILE (default: that of --sm)"},
-    {"--left", .commands = SOLVERS | VERIFY, FLAG(left), .help = "x is a row vector: x [A|S] = b"},
-    {"--count", "R", .commands = KERNEL, NUMBER(count, 1, UINT32_MAX),
+    {"--left", .commands = SOLVERS | VERIFY | PLAN, FLAG(left),
+     .help = "x is a row vector: x [A|S] = b"},
+    {"--count", "R", .commands = KERNEL | PLAN, NUMBER(count, 1, UINT32_MAX),
      .help = "how many kernel vectors (default: 1)"},
     {"--output", "FILE", "-o", SOLVERS, TEXT(output),
      .help = "the result, whole or not at all (default: standard output)"},
     {"--output", "PREFIX", "-o", GEN, GEN, TEXT(output),
      .help = "write PREFIX.sparse.bin, PREFIX.sm and PREFIX.kernel.txt"},
-    {"--rows", "N", .commands = GEN, .required_by = GEN,
+    {"--rows", "N", .commands = GEN | PLAN, .required_by = GEN,
      NUMBER(rows, PL_MODEL_LEAST_ROWS, PL_MAX_DIMENSION), .help = "rows, and unknowns"},
-    {"--weight", "W", .commands = GEN, NUMBER(weight, 1, UINT32_MAX),
+    {"--weight", "W", .commands = GEN | PLAN, NUMBER(weight, 1, UINT32_MAX),
      .help = "mean nonzeros in a row (default: 150)"},
-    {"--bits", "B", .commands = GEN, NUMBER(bits, 16, PL_MAX_BITS),
-     .help = "draw a prime of this size, instead of --prime (default: 512)"},
+    {"--bits", "B", .commands = GEN | PLAN, NUMBER(bits, 16, PL_MAX_BITS),
+     .help = "a prime of this size, instead of --prime (default: 512)"},
+    {"--ranks", "N", .commands = PLAN, NUMBER(ranks, 1, INT32_MAX),
+     .help = "ranks to plan for (default: those started)"},
+    {"--bandwidth", "GB/S", .commands = PLAN, REAL(bandwidth),
+     .help = "that the network gives each rank (default: 10)"},
+    {"--latency", "US", .commands = PLAN, REAL(latency),
+     .help = "of the network, in microseconds (default: 5)"},
+    {"--disk", "GB/S", .commands = PLAN, REAL(disk),
+     .help = "at which all ranks together write a checkpoint (default: 0.5)"},
+    {"--memory", "GB", .commands = PLAN, REAL(memory),
+     .help = "of a rank's GPU, or without one its host (default: as here)"},
     {"--only", "TEXT", .commands = BENCH, TEXT(only),
      .help = "run just the benchmarks whose names contain TEXT"},
     {"--small", .commands = BENCH, FLAG(small), .help = "use small problems, as on the CPU"},
-    {"--device", "D", .commands = SOLVERS | SELFTEST | BENCH, .kind = CLI_DEVICE,
-     .help = "auto, cpu or gpu (default: auto)"},
-    {"--grid", "KxS", .commands = SOLVERS | SELFTEST, .kind = CLI_GRID,
+    {"--device", "D", .commands = SOLVERS | PLAN | SELFTEST | BENCH,
+     CHOICE(options.device, devices), .help = "auto, cpu or gpu (default: auto)"},
+    {"--grid", "KxS", .commands = SOLVERS | PLAN | SELFTEST, .kind = CLI_GRID,
      .help = "K groups of S ranks; each group holds the matrix in S strips"},
-    {"--block", "W", .commands = SOLVERS | BENCH, NUMBER(options.block, 1, PL_MAX_BLOCK),
+    {"--block", "W", .commands = SOLVERS | PLAN | BENCH, NUMBER(options.block, 1, PL_MAX_BLOCK),
      .help = "the block width, a multiple of K, up to 128"},
-    {"--threads", "T", .commands = SOLVERS | VERIFY | SELFTEST | BENCH,
+    {"--threads", "T", .commands = SOLVERS | VERIFY | PLAN | SELFTEST | BENCH,
      NUMBER(options.threads, 1, INT32_MAX),
      .help = "threads for each rank (default: its share of the cores)"},
     {"--seed", "S", .commands = SOLVERS | GEN | SELFTEST | BENCH,
      NUMBER(options.seed, 0, UINT64_MAX), .help = "fixes every random choice (default: 0)"},
+    {"--exchange", "E", .commands = SOLVERS | PLAN | SELFTEST, CHOICE(options.exchange, exchanges),
+     .help = "auto, host or device: the memory that MPI sends a GPU's blocks from"},
+    {"--checkpoint", "DIR", .commands = SOLVERS, TEXT(options.checkpoint),
+     .help = "save the state there, and resume from it"},
+    {"--checkpoint-every", "T", .commands = SOLVERS, .kind = CLI_DURATION,
+     .offset = offsetof(cli_args, options.checkpoint_seconds),
+     .help = "a time in s, m or h (default: 30m)"},
+    {"--check-every", "I", .commands = SOLVERS, NUMBER(options.check_iterations, 1, UINT64_MAX),
+     .help = "iterations between integrity checks (default: by their cost)"},
     {"--max-iterations", "I", .commands = SOLVERS, NUMBER(max_iterations, 1, UINT64_MAX),
-     .help = "stop after I iterations, with exit code 75"},
-    {"--report", "FILE", .commands = SOLVERS | BENCH, TEXT(report),
+     .help = "stop after I iterations of this run, as on a signal"},
+    {"--report", "FILE", .commands = SOLVERS | PLAN | BENCH, TEXT(report),
      .help = "write a summary in JSON"},
     {"--quiet", NULL, "-q", READERS | GEN | SELFTEST | BENCH, FLAG(quiet),
      .help = "no progress; only warnings and errors"},

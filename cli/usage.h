@@ -9,7 +9,15 @@ typedef struct {
   enum { CLI_NO_OPERAND, CLI_MAY_HAVE_OPERAND, CLI_NEEDS_MATRIX } operand;
 } cli_command_usage;
 
-typedef enum { CLI_FLAG, CLI_TEXT, CLI_NUMBER, CLI_GRID, CLI_DEVICE } cli_value_kind;
+typedef enum {
+  CLI_FLAG,
+  CLI_TEXT,
+  CLI_NUMBER,
+  CLI_REAL,
+  CLI_DURATION,
+  CLI_GRID,
+  CLI_CHOICE
+} cli_value_kind;
 
 typedef struct {
   const char *name, *value; /* "--block", "W" */
@@ -18,6 +26,7 @@ typedef struct {
   cli_value_kind kind;
   size_t offset; /* of its field in cli_args */
   uint64_t least, most;
+  const char *const *choices; /* the names of an enum's three values */
   const char *help;
 } cli_option;
 

@@ -67,3 +67,9 @@ bool pl_block_same_col(pl_block a, pl_block b, size_t col) {
     if (memcmp(pl_at(a, i, col), pl_at(b, i, col), element_bytes(a)) != 0) return false;
   return true;
 }
+
+bool pl_block_all_zero(pl_block b) {
+  for (size_t i = 0; i < b.rows * b.cols * b.words; i++)
+    if (b.data[i]) return false;
+  return true;
+}

@@ -78,8 +78,7 @@ IFMA PL_FIXED_WIDTH void addmul_digit(size_t n, vector *t, vector a, const vecto
   }
 }
 
-/* Leaves the first `count` digits of t − subtrahend, and returns all ones where that is negative.
- */
+/* Leaves the first `count` digits of t − subtrahend, and all ones where that is negative. */
 IFMA PL_FIXED_WIDTH vector subtract(size_t count, vector *out, const vector *t,
                                     const vector *subtrahend) {
   vector borrow = {0};

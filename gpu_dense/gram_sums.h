@@ -8,11 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#ifdef __CUDACC__
-#define PL_SHARED __host__ __device__ static inline
-#else
-#define PL_SHARED static inline
-#endif
+#include "base/util.h"
 
 typedef struct {
   size_t rows, cols; /* of the result */

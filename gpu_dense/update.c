@@ -87,15 +87,14 @@ void pl_dense_update_cpu(pl_device *device, const pl_field *f, pl_block out, pl_
   for (size_t i = 0; i < inner * out.cols; i++)
     pl_field_to_montgomery(f, pl_at(update.right, 0, i), pl_at(plain, 0, i));
 
-  int threads = entries * inner > PL_PARALLEL_WORK ? device->threads : 1;
   if (pl_dense_use_winograd(device, update.method, f, out, inner)) {
     pl_word *excess = pl_at(update.right, inner, 0);
     for (size_t col = 0; col < out.cols; col++)
       column_excess(f, excess + col * f->words, &update, col);
-#pragma omp parallel for num_threads(threads)
+#pragma omp parallel for num_threads(device->threads) if (entries * inner > PL_PARALLEL_WORK)
     for (size_t row = 0; row < out.rows; row++) update_winograd(f, out, &update, excess, row);
   } else {
-#pragma omp parallel for num_threads(threads)
+#pragma omp parallel for num_threads(device->threads) if (entries * inner > PL_PARALLEL_WORK)
     for (size_t first = 0; first < entries; first += PL_LANES) update_naive(f, out, &update, first);
   }
 }

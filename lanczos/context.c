@@ -1,15 +1,15 @@
-/* A context's choices: the grid, the threads and the device. */
+/* A context's choices: the threads, the device and the way of the exchanges. */
 #include "lanczos/context.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/util.h"
-#include "mpi/node.h"
+#include "mpi/exchange.h"
 
-/* Groups cut the traffic, but each one widens the block and so adds to the dense work. */
-enum { MOST_DEFAULT_GROUPS = 8, MOST_THREADS = 4096 };
+enum { MOST_THREADS = 4096 };
 
 void pl_note(const pl_context *context, pl_note_kind kind, const char *format, ...) {
   if (context->grid.rank || !context->options.note) return;
@@ -19,6 +19,16 @@ void pl_note(const pl_context *context, pl_note_kind kind, const char *format, .
   vsnprintf(text, sizeof text, format, args);
   va_end(args);
   context->options.note(context->options.user, kind, text);
+}
+
+pl_status pl_fault(pl_context *context, const char *format, ...) {
+  if (context->err.status) return context->err.status;
+  va_list args;
+  va_start(args, format);
+  vsnprintf(context->err.message, sizeof context->err.message, format, args);
+  va_end(args);
+  context->fault = true;
+  return context->err.status = PL_WRONG;
 }
 
 static pl_status check_options(const pl_options *o, size_t ranks, pl_error *err) {
@@ -31,16 +41,11 @@ static pl_status check_options(const pl_options *o, size_t ranks, pl_error *err)
   if (k && o->block % k)
     pl_fail(err, PL_BAD_INPUT, "the block width %zu is not a multiple of the grid's K, %zu",
             o->block, k);
+  if (o->checkpoint && (!*o->checkpoint || strlen(o->checkpoint) >= PATH_MAX))
+    pl_fail(err, PL_BAD_INPUT, "the name of the checkpoint folder is empty or too long");
   if (o->threads > MOST_THREADS)
     pl_fail(err, PL_BAD_INPUT, "a rank can have at most %d threads", MOST_THREADS);
   return err->status;
-}
-
-static size_t choose_groups(const pl_options *options, size_t ranks) {
-  if (options->grid_k) return options->grid_k;
-  size_t k = MOST_DEFAULT_GROUPS;
-  while (ranks % k || options->block % k) k--;
-  return k;
 }
 
 static int choose_threads(const pl_context *context, pl_node node, bool gpu) {
@@ -65,7 +70,7 @@ static void open_devices(pl_context *context) {
   if (choice == PL_USE_GPU && !gpus) pl_fail(&context->err, PL_FAILED, "no GPU to use: %s", why);
   bool cpu = !gpus;
   pl_grid_any(&context->grid, &cpu, 1);
-  pl_node node = pl_node_survey(&context->grid);
+  pl_node node = context->node = pl_node_survey(&context->grid);
   if (pl_grid_agree(&context->grid)) return;
 
   int threads = choose_threads(context, node, !cpu);
@@ -76,11 +81,23 @@ static void open_devices(pl_context *context) {
             pl_plural((size_t)threads), choice == PL_USE_AUTO ? ": " : "",
             gpus ? "another rank has no GPU" : why);
   } else if (!pl_device_open_gpu(&context->device, node.rank % gpus, threads, &context->err)) {
+    context->gpu_sharers = (node.ranks + gpus - 1) / gpus;
     pl_note(context, PL_NOTE_INFO, "using the GPU: %s (%d rank%s and %d GPU%s on this node)",
             context->device.name, node.ranks, pl_plural((size_t)node.ranks), gpus,
             pl_plural((size_t)gpus));
   }
   context->backend = pl_backend_of(&context->device);
+}
+
+static void choose_exchange(pl_context *context) {
+  if (!context->device.is_gpu || context->grid.ranks == 1) return;
+  bool direct = pl_exchange_is_direct(context->options.exchange);
+  context->grid.staged = !direct;
+  if (direct && !pl_exchange_is_direct(PL_EXCHANGE_AUTO))
+    pl_note(context, PL_NOTE_WARNING,
+            "this MPI does not say that it is CUDA-aware; if it is not, it will crash");
+  pl_note(context, PL_NOTE_INFO, "exchanges go %s",
+          direct ? "straight from the GPU's memory" : "through host memory");
 }
 
 pl_status pl_context_create(pl_context **out, MPI_Comm comm, const pl_options *options) {
@@ -102,8 +119,9 @@ pl_status pl_context_create(pl_context **out, MPI_Comm comm, const pl_options *o
   if (options) memcpy(&context->options, options, pl_min(options->size, sizeof *options));
   check_options(&context->options, grid.ranks, &context->err);
   if (pl_grid_agree(&context->grid)) return context->err.status;
-  pl_grid_shape(&context->grid, choose_groups(&context->options, grid.ranks));
+  if (context->options.grid_k) pl_grid_shape(&context->grid, context->options.grid_k);
   open_devices(context);
+  choose_exchange(context);
   return pl_grid_agree(&context->grid);
 }
 
@@ -117,8 +135,4 @@ void pl_context_free(pl_context *context) {
 
 const char *pl_context_message(const pl_context *context) {
   return context ? context->err.message : "out of memory";
-}
-
-const pl_statistics *pl_context_statistics(const pl_context *context) {
-  return &context->statistics;
 }

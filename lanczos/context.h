@@ -3,7 +3,7 @@
 #define PL_LANCZOS_CONTEXT_H
 
 #include "lanczos/backend.h"
-#include "mpi/grid.h"
+#include "mpi/node.h"
 #include "planczos/planczos.h"
 #include "sparse/source.h"
 
@@ -17,13 +17,17 @@ struct pl_context {
   pl_statistics statistics;
   double entry_products; /* summed over the iterations, for the rate */
   bool stop;             /* the caller's `progress` has asked for it */
+  bool fault;            /* the PL_WRONG in `err` is the hardware's doing, not bad luck */
+  pl_node node;
+  int gpu_sharers;         /* the most ranks that use one of this node's GPUs */
+  uint64_t resident_bytes; /* as the latest call began */
 };
 
 struct pl_system {
   pl_context *context;
   pl_field field;
   pl_matrix matrix;
-  pl_pool paths;
+  pl_pool pool;
 };
 
 struct pl_vectors {
@@ -34,6 +38,13 @@ struct pl_vectors {
 
 /* Passes a message to the caller's `note`. */
 void pl_note(const pl_context *context, pl_note_kind kind, const char *format, ...) PL_PRINTF(3);
+
+/* Records PL_WRONG, of a kind that the same steps should not meet again. */
+pl_status pl_fault(pl_context *context, const char *format, ...) PL_PRINTF(2);
+
+/* Around a call that solves. The second is collective. */
+void pl_statistics_begin(const pl_system *system);
+void pl_statistics_end(pl_context *context);
 
 /* Collective. `*out` = new zeroed vectors, or NULL on every rank after a failure on any. */
 pl_status pl_vectors_create(pl_system *system, pl_vectors **out, size_t length, size_t count);

@@ -29,11 +29,11 @@ static void normalise(const pl_field *f, pl_block x, size_t col) {
 }
 
 /* `*out` = D1·(X − Y), normalised and checked with GMP. */
-static pl_status sample_kernel(const pl_operator *op, pl_pool *pool, pl_block *out, pl_block y,
+static pl_status sample_kernel(pl_operator *op, pl_pool *pool, pl_block *out, pl_block y,
                                pl_block by) {
   pl_error *err = &op->context->err;
   pl_block x = pl_operator_share(op, pool, y.cols), residual = {0};
-  if (pl_grid_agree(&op->context->grid) || pl_passes_solve(op, x, by)) return err->status;
+  if (pl_grid_agree(&op->context->grid) || pl_passes_solve(op, x, by, true)) return err->status;
   for (size_t i = 0; i < x.rows * x.cols; i++)
     pl_field_sub(op->f, pl_at(x, 0, i), pl_at(x, 0, i), pl_at(y, 0, i));
   if (pl_operator_lift(op, pool, out, x)) return err->status;
@@ -64,15 +64,14 @@ static pl_status check_operator(const pl_operator *op, pl_pool *pool, pl_block y
   pl_block own = pl_block_rows(out, first, pl_grid_owned(&context->grid, op->n));
   pl_operator_scale(op, own, PL_KEY_D1, first);
   if (!pl_block_same_col(own, by, 0))
-    pl_fail(&context->err, PL_FAILED, "%s: a product differs from GMP's; try 'planczos selftest'",
-            context->device.name);
+    pl_fault(context, "%s: a product differs from GMP's", context->device.name);
   return pl_grid_agree(&context->grid);
 }
 
-static pl_status attempt(const pl_operator *op, pl_pool *pool, const void *problem,
+static pl_status attempt(pl_operator *op, pl_pool *pool, const pl_problem *problem,
                          pl_vectors **answer) {
   pl_context *context = op->context;
-  size_t wanted = *(const size_t *)problem, cols = wanted + spare_columns(op->f) - 1;
+  size_t wanted = problem->count, cols = wanted + spare_columns(op->f) - 1;
   pl_block y = pl_operator_share(op, pool, cols), by = pl_operator_share(op, pool, cols);
   pl_block samples = {0};
   bool *independent = pl_alloc(pool, PL_HOST, cols, sizeof *independent);
@@ -99,7 +98,8 @@ pl_status pl_kernel(pl_system *system, pl_vectors **x, size_t count) {
   pl_error_clear(&context->err);
   if (!count) return pl_fail(&context->err, PL_BAD_INPUT, "the count must be at least 1");
   size_t wanted = pl_clamp(pl_system_unknowns(system), 1, count);
-  if (pl_attempts_run(system, attempt, &wanted, x)) return context->err.status;
+  if (pl_attempts_run(system, &(pl_problem){attempt, .count = wanted}, x))
+    return context->err.status;
   if (pl_vectors_count(*x) < count)
     pl_note(context, PL_NOTE_WARNING, "the kernel has dimension %zu, fewer than the %zu asked for",
             pl_vectors_count(*x), count);

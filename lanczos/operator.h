@@ -10,40 +10,53 @@
 #define PL_LANCZOS_OPERATOR_H
 
 #include "lanczos/context.h"
+#include "lanczos/cost.h"
 #include "mpi/exchange.h"
 
 /* The independent random streams of one attempt. */
-typedef enum { PL_KEY_D1, PL_KEY_D2, PL_KEY_KERNEL, PL_KEY_FILLER } pl_key;
+typedef enum { PL_KEY_D1, PL_KEY_D2, PL_KEY_KERNEL, PL_KEY_FILLER, PL_KEY_CHECK } pl_key;
 
 /* This rank's rows of M, on its device. */
 typedef struct {
   pl_product *product;
+  pl_panel panel;
   size_t first_row, rows;
+  uint64_t matrix_hash;
 } pl_resident;
 
 typedef struct {
   pl_system *system;
   pl_context *context;
   const pl_field *f;
+  struct pl_guard *guard;
   pl_resident strip;
   uint64_t seed;
   size_t n, share, width;
 
   const uint32_t *d1, *d2; /* on the device: all of D1, and the strip's part of D2 */
-  pl_block image;          /* the strip's rows of D2·M·D1·V, for this group's columns */
-  pl_exchange exchange;
+  pl_block image;          /* the strip's rows of D2·M·D1·V, for the columns of one product */
+  size_t parts;            /* of a block's columns: one travels while another is multiplied */
+  pl_exchange exchange[PL_MOST_PARTS];
 } pl_operator;
 
+/* The columns that a rank multiplies at a time. Not collective. */
+size_t pl_operator_columns(const pl_system *system, size_t width);
+
 /* The pool is on the context's device. */
-pl_status pl_operator_init(pl_operator *op, pl_pool *pool, pl_system *system, pl_resident strip,
-                           size_t width, uint64_t seed);
+pl_status pl_operator_init(pl_operator *op, pl_pool *pool, pl_system *system,
+                           struct pl_guard *guard, pl_resident strip, size_t width, uint64_t seed);
 
 uint64_t pl_operator_key(const pl_operator *op, pl_key key);
 
-/* out = B·in, for shares of `width` columns on the device. Collective; it only queues the work. */
-void pl_operator_apply(const pl_operator *op, pl_block out, pl_block in);
+/* out = D2·strip·in, or D1·stripᵀ·in, on the device. Not collective. */
+void pl_operator_multiply(const pl_operator *op, pl_direction direction, pl_block out, pl_block in);
 
-/* The remaining functions take blocks on the host, with any number of columns. */
+/* out = B·in, for shares of `width` columns on the device, which may be the same block. Collective;
+ * it only queues the work. */
+void pl_operator_apply(pl_operator *op, pl_block out, pl_block in);
+
+/* The remaining functions take blocks on the host, with any number of columns. No check covers
+ * their products, so each is formed twice, and a difference is a fault. */
 
 /* A zeroed share. Not collective. */
 pl_block pl_operator_share(const pl_operator *op, pl_pool *pool, size_t cols);
@@ -52,10 +65,10 @@ pl_block pl_operator_share(const pl_operator *op, pl_pool *pool, size_t cols);
 void pl_operator_random(const pl_operator *op, pl_block share, uint64_t key);
 
 /* out = B·in, for shares. */
-pl_status pl_operator_apply_host(const pl_operator *op, pl_block out, pl_block in);
+pl_status pl_operator_apply_host(pl_operator *op, pl_block out, pl_block in);
 
 /* The share `out` = D1·Mᵀ·D2·b, for a whole b. */
-pl_status pl_operator_project(const pl_operator *op, pl_block out, pl_block b);
+pl_status pl_operator_project(pl_operator *op, pl_block out, pl_block b);
 
 /* `*out` = D1·share, whole on every rank: from B's unknowns back to M's. */
 pl_status pl_operator_lift(const pl_operator *op, pl_pool *pool, pl_block *out, pl_block share);

@@ -3,12 +3,14 @@
 #include "base/random.h"
 #include "base/util.h"
 #include "gpu_dense/eliminate.h"
+#include "lanczos/guard.h"
 #include "lanczos/recurrence.h"
 
 typedef struct {
-  const pl_operator *op;
+  pl_operator *op;
   pl_context *context;
   pl_block x, r;
+  bool random;
   bool *pending, *lead; /* for each column: not solved yet; and in this pass's first block */
   size_t pending_count, lead_count;
 } problem;
@@ -43,12 +45,15 @@ static pl_status choose_lead(problem *p, pl_pool *pool, pl_block y) {
   return pl_grid_agree(&p->context->grid);
 }
 
-/* The first block is B·Y with the lead columns written over it: zeros would waste its width. */
+/* The first block is B·Y with the lead columns written over it: zeros would waste its width.
+ * The checks see only the blocks that X mixes in, so if R might miss some, X solves for one of the
+ * random columns too. */
 static pl_status run_pass(problem *p, pl_pool *pool, pl_block y) {
   pl_device *host = &p->context->host;
   pl_block first = pl_operator_share(p->op, pool, y.cols);
   pl_block extra = pl_operator_share(p->op, pool, p->pending_count - p->lead_count);
-  pl_block x = pl_operator_share(p->op, pool, p->pending_count);
+  size_t lead = p->lead_count + (!p->random && p->lead_count < y.cols);
+  pl_block x = pl_operator_share(p->op, pool, lead + extra.cols);
   if (pl_grid_agree(&p->context->grid) || pl_operator_apply_host(p->op, first, y))
     return host->err->status;
 
@@ -56,8 +61,8 @@ static pl_status run_pass(problem *p, pl_pool *pool, pl_block y) {
     if (p->pending[j])
       pl_block_copy_cols(host, p->lead[j] ? first : extra, p->lead[j] ? leads++ : extras++, p->r, j,
                          1);
-  if (pl_recurrence_run(p->op, x, first, p->lead_count, extra)) return host->err->status;
-  for (size_t j = 0, leads = 0, extras = p->lead_count; j < p->r.cols; j++)
+  if (pl_recurrence_run(p->op, x, first, lead, extra)) return host->err->status;
+  for (size_t j = 0, leads = 0, extras = lead; j < p->r.cols; j++)
     if (p->pending[j]) pl_block_copy_cols(host, p->x, j, x, p->lead[j] ? leads++ : extras++, 1);
   return PL_OK;
 }
@@ -72,18 +77,30 @@ static pl_status pass(problem *p, uint64_t number) {
   return p->context->err.status;
 }
 
-pl_status pl_passes_solve(const pl_operator *op, pl_block x, pl_block r) {
+static void resume_earlier(const problem *p) {
+  pl_block earlier = p->op->guard->good.block[PL_EARLIER];
+  if (earlier.cols == p->x.cols)
+    pl_block_copy(&p->context->host, p->x, earlier);
+  else
+    pl_fault(p->context, "the saved state has other columns than this problem");
+}
+
+pl_status pl_passes_solve(pl_operator *op, pl_block x, pl_block r, bool random) {
   pl_context *context = op->context;
   pl_pool pool = {.device = &context->host};
-  problem p = {.op = op, .context = context, .x = x, .r = r};
+  problem p = {.op = op, .context = context, .x = x, .r = r, .random = random};
+  pl_guard *guard = op->guard;
+  guard->pass = guard->resuming ? guard->good.place.pass : 0;
+  if (guard->pass) resume_earlier(&p);
   p.pending = pl_alloc(&pool, PL_HOST, r.cols, sizeof *p.pending);
   p.lead = pl_alloc(&pool, PL_HOST, r.cols, sizeof *p.lead);
   find_pending(&p);
-  for (uint64_t number = 0; !context->err.status && p.pending_count; number++) {
+  for (; !context->err.status && p.pending_count; guard->pass++) {
+    guard->earlier = guard->pass ? x : (pl_block){0};
     size_t before = p.pending_count;
-    if (number)
+    if (guard->pass)
       pl_note(context, PL_NOTE_INFO, "another pass for %zu column%s", before, pl_plural(before));
-    if (!pass(&p, number) && !find_pending(&p) &&
+    if (!pass(&p, guard->pass) && !find_pending(&p) &&
         p.pending_count + pl_max(p.lead_count, 1) > before)
       pl_fail(&context->err, PL_WRONG, "the recurrence broke down");
   }

@@ -6,7 +6,8 @@
 #include "lanczos/operator.h"
 
 /* Collective, on shares on the host. R lies in the range of B, and so will x, which starts zeroed.
- * That makes x the same for every block width. PL_WRONG after a breakdown. */
-pl_status pl_passes_solve(const pl_operator *op, pl_block x, pl_block r);
+ * That makes x the same for every block width. `random` says whether R is random.
+ * PL_WRONG after a breakdown. */
+pl_status pl_passes_solve(pl_operator *op, pl_block x, pl_block r, bool random);
 
 #endif

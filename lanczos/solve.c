@@ -24,14 +24,14 @@ static pl_status refute(const pl_operator *op, pl_pool *pool, pl_block residual,
   return pl_fail(err, PL_WRONG, "neither a solution nor a proof that there is none");
 }
 
-static pl_status attempt(const pl_operator *op, pl_pool *pool, const void *problem,
+static pl_status attempt(pl_operator *op, pl_pool *pool, const pl_problem *problem,
                          pl_vectors **answer) {
   pl_context *context = op->context;
-  const pl_block *b = problem;
+  const pl_block *b = &problem->b;
   pl_block r = pl_operator_share(op, pool, b->cols), share = pl_operator_share(op, pool, b->cols);
   pl_block x = {0}, residual = {0};
   if (pl_grid_agree(&context->grid) || pl_operator_project(op, r, *b) ||
-      pl_passes_solve(op, share, r) || pl_operator_lift(op, pool, &x, share) ||
+      pl_passes_solve(op, share, r, false) || pl_operator_lift(op, pool, &x, share) ||
       pl_residual(op->system, pool, &residual, op->system->matrix, x, b))
     return context->err.status;
   for (size_t j = 0; j < b->cols; j++)
@@ -46,5 +46,5 @@ pl_status pl_solve(pl_system *system, pl_vectors **x, const pl_vectors *b) {
   *x = NULL;
   pl_error_clear(&system->context->err);
   if (pl_vectors_fit(system, b, PL_RIGHT_HAND_SIDES)) return PL_BAD_INPUT;
-  return pl_attempts_run(system, attempt, &b->block, x);
+  return pl_attempts_run(system, &(pl_problem){attempt, b->block.cols, b->block}, x);
 }

@@ -55,9 +55,7 @@ void pl_step_init(pl_step *step, pl_pool *pool, pl_device *host, const pl_field 
   step->sums = pl_block_alloc(pool, PL_PINNED, f, 2 * width + extra, width);
   pl_lu_init(&step->lu, pool, step->algebra, pl_backend_of(step->algebra)->lu, f, width, width);
   if (is_staged(step)) step->stage = stage_alloc(pool, f, width, lead, lead + extra);
-  /* The most that a plan uses. One rank failing between two sums would strand the others. */
-  if (!pl_device_scratch(host, 2 * (width + 1) * (width + lead + extra) * pl_field_bytes(f)))
-    return;
+  if (pool->device->err->status) return;
   step->t = pl_block_rows(step->sums, 0, width);
   step->u = pl_block_rows(step->sums, width, width);
   step->extra_v = pl_block_rows(step->sums, 2 * width, extra);
@@ -97,14 +95,6 @@ static bool invert(pl_step *step, pl_block a) {
   return true;
 }
 
-/* This must work after a failure too, so it gets a view of the host that knows of none. */
-static size_t select_columns(pl_step *step) {
-  pl_error none = {0};
-  pl_device host = *step->host;
-  host.err = &none;
-  return pl_dense_independent_columns(&host, step->f, step->selected, step->t);
-}
-
 /* In a symmetric matrix, the rows and columns of a basis of the columns form an invertible block.
  * The identity stands in for the others. */
 static void invert_selected(pl_step *step) {
@@ -124,7 +114,7 @@ static void plan_inverse(pl_step *step) {
     step->rank = step->width;
     for (size_t j = 0; j < step->width; j++) step->selected[j] = true;
   } else {
-    step->rank = select_columns(step);
+    step->rank = pl_dense_independent_columns(step->host, step->f, step->selected, step->t);
     invert_selected(step);
   }
 }
@@ -173,17 +163,18 @@ static void plan_gain(const pl_step *step) {
 
 /* Until it is first selected, a column of V₀ differs from that of V only by earlier blocks, so its
  * row of V₀ᵀBV is that of T. Afterwards it lies in the earlier blocks, and the row is zero. */
-static void multiply_lead(pl_step *step) {
+pl_block pl_step_lead_bv(const pl_step *step) {
   pl_block bv = step->lead.bv;
   pl_block_zero_cols(step->host, bv, 0, bv.cols);
-  for (size_t j = 0; j < bv.rows; j++) {
+  for (size_t j = 0; j < bv.rows; j++)
     if (!step->ever_selected[j])
       pl_block_copy(step->host, pl_block_rows(bv, j, 1), pl_block_rows(step->t, j, 1));
-    step->ever_selected[j] |= step->selected[j];
-  }
+  return bv;
 }
 
 static void advance_lead(pl_step *step) {
+  pl_step_lead_bv(step);
+  for (size_t j = 0; j < step->lead.v.rows; j++) step->ever_selected[j] |= step->selected[j];
   if (!is_staged(step)) {
     pl_step_advance(step, step->host, &step->lead, &step->coefficients);
     return;
@@ -205,7 +196,6 @@ size_t pl_step_plan(pl_step *step) {
   plan_next(step);
   plan_carry(step);
   plan_gain(step);
-  multiply_lead(step);
   advance_lead(step);
   step->host->threads = threads;
   return step->rank;

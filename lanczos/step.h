@@ -13,8 +13,7 @@
  * for as long as it stays unselected. P is held as a product Q·F. While d = 1, that makes P′ free:
  * Q′ = V and F′ = W.
  *
- * The matrices live on the host. For a wide block, the inverse and the products visit the device.
- */
+ * The matrices live on the host. A wide block's inverse and products visit the device. */
 #ifndef PL_LANCZOS_STEP_H
 #define PL_LANCZOS_STEP_H
 
@@ -75,11 +74,12 @@ pl_coefficients pl_coefficients_alloc(pl_pool *pool, pl_memory where, const pl_f
 void pl_step_init(pl_step *step, pl_pool *pool, pl_device *host, const pl_field *f, size_t width,
                   size_t lead, size_t extra);
 
-/* Selects the columns and works out the coefficients. Returns the rank of T; 0 ends the run.
- *
- * The rank is right even if the device fails, so that all ranks still take the same way out of
- * their loop. The coefficients are then void, and the error travels in the next sum. */
+/* Selects the columns and works out the coefficients. Returns the rank of T. After a failure all of
+ * that is void. */
 size_t pl_step_plan(pl_step *step);
+
+/* Fills in and returns the lead rows of BV, from T. */
+pl_block pl_step_lead_bv(const pl_step *step);
 
 /* Moves a window on, given a copy of the planned coefficients on its device. */
 void pl_step_advance(const pl_step *step, pl_device *device, pl_window *window,

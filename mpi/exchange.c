@@ -1,89 +1,139 @@
+/* The messages go point to point: Open MPI 4's nonblocking collectives take no device memory. */
 #include "mpi/exchange.h"
 
-#include <limits.h>
+#include "base/util.h"
 
-void pl_exchange_init(pl_exchange *ex, pl_pool *pool, const pl_grid *grid, const pl_field *f,
-                      pl_sum_fn *sum, size_t n, size_t width) {
-  *ex = (pl_exchange){.grid = grid, .device = pool->device, .f = f, .sum = sum};
+/* Open MPI has this whether or not it was built with CUDA; other libraries may not. */
+extern int MPIX_Query_cuda_support(void) __attribute__((weak));
+
+bool pl_exchange_is_direct(pl_exchange_choice choice) {
+  if (choice != PL_EXCHANGE_AUTO) return choice == PL_EXCHANGE_DEVICE;
+  return MPIX_Query_cuda_support && MPIX_Query_cuda_support();
+}
+
+static pl_mirror mirror_alloc(const pl_exchange *ex, pl_pool *pool, size_t rows, size_t cols) {
+  pl_block b = pl_block_alloc(pool, PL_DEVICE, ex->f, rows, cols);
+  return (pl_mirror){b, ex->grid->staged ? pl_block_alloc(pool, PL_PINNED, ex->f, rows, cols) : b};
+}
+
+static pl_block nth_part(pl_block b, size_t index, size_t count) {
+  return pl_block_rows(b, index * (b.rows / count), b.rows / count);
+}
+
+void pl_exchange_init(pl_exchange *ex, pl_pool *pool, pl_grid *grid, const pl_field *f,
+                      pl_sum_fn *sum, size_t n, size_t first_col, size_t cols) {
+  *ex = (pl_exchange){grid, pool->device, f, sum, .first_col = first_col};
   if (grid->ranks == 1) return;
-  size_t share = pl_grid_share(grid, n), cols = width / grid->k;
-  size_t segment = share * grid->k, rows = share * grid->ranks;
-  if (segment > INT_MAX && grid->s > 1)
-    pl_fail(grid->err, PL_FAILED, "%zu unknowns need a grid with more strips", n);
-
-  ex->whole = pl_block_alloc(pool, PL_DEVICE, f, rows, cols);
-  if (grid->k > 1) ex->packed = pl_block_alloc(pool, PL_DEVICE, f, segment, cols);
-  if (grid->s > 1) ex->parts = pl_block_alloc(pool, PL_DEVICE, f, rows, cols);
-  if (ex->device->is_gpu) {
-    ex->send = pl_block_alloc(pool, PL_PINNED, f, rows, cols);
-    ex->receive = pl_block_alloc(pool, PL_PINNED, f, rows, cols);
-  }
-  if (ex->whole.data) ex->segment = pl_block_rows(ex->whole, grid->strip_index * segment, segment);
+  size_t rows = pl_grid_share(grid, n) * grid->ranks;
+  ex->whole = mirror_alloc(ex, pool, rows, cols / grid->k);
+  if (grid->k > 1) ex->packed = mirror_alloc(ex, pool, rows / grid->s, cols / grid->k);
+  if (grid->s > 1) ex->parts = mirror_alloc(ex, pool, rows, cols / grid->k);
+  size_t pieces = pl_block_bytes(ex->whole.device) / grid->piece_bytes + grid->ranks;
+  ex->requests = pl_alloc(pool, PL_HOST, 2 * pieces, sizeof(MPI_Request));
+  if (ex->requests)
+    ex->segment = (pl_mirror){nth_part(ex->whole.device, grid->strip_index, grid->s),
+                              nth_part(ex->whole.wire, grid->strip_index, grid->s)};
 }
 
 pl_block pl_exchange_whole(const pl_exchange *ex, pl_block own) {
-  return ex->grid->ranks == 1 ? own : ex->whole;
+  return ex->grid->ranks == 1 ? own : ex->whole.device;
 }
 
-/* Where MPI can read `from`, once the device has finished with it and with the staging memory. */
-static const void *stage_out(const pl_exchange *ex, pl_block from) {
-  if (!ex->device->is_gpu) return from.data;
-  pl_block_copy(ex->device, ex->send, from);
+/* After this the device is idle, so MPI may also write to any buffer. */
+static void to_wire(const pl_exchange *ex, pl_mirror m) {
+  if (ex->grid->staged) pl_block_copy(ex->device, m.wire, m.device);
   pl_device_wait(ex->device);
-  return ex->send.data;
 }
 
-static void *landing(const pl_exchange *ex, pl_block to) {
-  return ex->device->is_gpu ? ex->receive.data : to.data;
+static void from_wire(const pl_exchange *ex, pl_mirror m) {
+  if (ex->grid->staged) pl_block_copy(ex->device, m.device, m.wire);
 }
 
-static void stage_in(const pl_exchange *ex, pl_block to) {
-  if (ex->device->is_gpu) pl_block_copy(ex->device, to, pl_block_rows(ex->receive, 0, to.rows));
-}
-
-static void all_to_all(const pl_exchange *ex, pl_block to, pl_block from, MPI_Comm comm,
-                       size_t ranks) {
-  MPI_Datatype row = pl_grid_row_type(from.cols * from.words);
-  int count = (int)(from.rows / ranks);
-  MPI_Alltoall(stage_out(ex, from), count, row, landing(ex, to), count, row, comm);
-  MPI_Type_free(&row);
-  stage_in(ex, to);
-}
-
-static void gather_segments(const pl_exchange *ex) {
-  MPI_Datatype row = pl_grid_row_type(ex->whole.cols * ex->whole.words);
-  const void *from = ex->device->is_gpu ? stage_out(ex, ex->segment) : MPI_IN_PLACE;
-  int count = (int)ex->segment.rows;
-  MPI_Allgather(from, count, row, landing(ex, ex->whole), count, row, ex->grid->group);
-  MPI_Type_free(&row);
-  stage_in(ex, ex->whole);
-}
-
-void pl_exchange_spread(const pl_exchange *ex, pl_block own) {
-  const pl_grid *grid = ex->grid;
-  size_t cols = own.cols / grid->k;
-  if (grid->k > 1) {
-    for (size_t g = 0; g < grid->k; g++)
-      pl_block_copy_cols(ex->device, pl_block_rows(ex->packed, g * own.rows, own.rows), 0, own,
-                         g * cols, cols);
-    all_to_all(ex, ex->segment, ex->packed, grid->across, grid->k);
-  } else if (grid->s > 1) {
-    pl_block_copy(ex->device, ex->segment, own);
+/* Starts sending a block to the rank `step` further on in a ring, and receiving one from as far
+ * behind. */
+static void post(pl_exchange *ex, pl_block to, pl_block from, pl_ring ring, size_t step) {
+  int ahead = (int)((ring.index + step) % ring.size);
+  int behind = (int)((ring.index + ring.size - step) % ring.size), tag = (int)ex->first_col;
+  size_t bytes = pl_block_bytes(from), piece = ex->grid->piece_bytes;
+  for (size_t at = 0; at < bytes; at += piece) {
+    int count = (int)pl_min(piece, bytes - at);
+    MPI_Irecv((char *)to.data + at, count, MPI_BYTE, behind, tag, ring.comm,
+              &ex->requests[ex->pending++]);
+    MPI_Isend((char *)from.data + at, count, MPI_BYTE, ahead, tag, ring.comm,
+              &ex->requests[ex->pending++]);
   }
-  if (grid->s > 1) gather_segments(ex);
+  if (step) ex->grid->sent_bytes += bytes;
 }
 
-void pl_exchange_collect(const pl_exchange *ex, pl_block own) {
+static pl_block part_at(pl_block b, pl_ring ring, size_t step) {
+  return nth_part(b, (ring.index + step) % ring.size, ring.size);
+}
+
+static void post_all_to_all(pl_exchange *ex, pl_block to, pl_block from, pl_ring ring) {
+  for (size_t step = 0; step < ring.size; step++)
+    post(ex, part_at(to, ring, ring.size - step), part_at(from, ring, step), ring, step);
+}
+
+static void post_gather(pl_exchange *ex, pl_block b, pl_ring ring) {
+  for (size_t step = 1; step < ring.size; step++)
+    post(ex, part_at(b, ring, ring.size - step), part_at(b, ring, 0), ring, step);
+}
+
+static void finish(pl_exchange *ex) {
+  MPI_Waitall(ex->pending, ex->requests, MPI_STATUSES_IGNORE);
+  ex->pending = 0;
+}
+
+void pl_exchange_begin_spread(pl_exchange *ex, pl_block own) {
   const pl_grid *grid = ex->grid;
-  size_t cols = own.cols / grid->k;
+  if (grid->ranks == 1) return;
+  pl_mirror narrow = grid->k > 1 ? ex->packed : ex->segment;
+  size_t cols = narrow.device.cols;
+  for (size_t g = 0; g < grid->k; g++)
+    pl_block_copy_cols(ex->device, nth_part(narrow.device, g, grid->k), 0, own,
+                       ex->first_col + g * cols, cols);
+  to_wire(ex, narrow);
+  if (grid->k > 1) post_all_to_all(ex, ex->segment.wire, narrow.wire, pl_grid_across(grid));
+  if (grid->s == 1) return;
+  finish(ex);
+  post_gather(ex, ex->whole.wire, pl_grid_group(grid));
+}
+
+void pl_exchange_end_spread(pl_exchange *ex) {
+  if (ex->grid->ranks == 1) return;
+  finish(ex);
+  from_wire(ex, ex->whole);
+}
+
+static void post_return(pl_exchange *ex) {
+  to_wire(ex, ex->segment);
+  post_all_to_all(ex, ex->packed.wire, ex->segment.wire, pl_grid_across(ex->grid));
+}
+
+void pl_exchange_begin_collect(pl_exchange *ex) {
+  if (ex->grid->s > 1) {
+    to_wire(ex, ex->whole);
+    post_all_to_all(ex, ex->parts.wire, ex->whole.wire, pl_grid_group(ex->grid));
+  } else if (ex->grid->k > 1) {
+    post_return(ex);
+  }
+}
+
+void pl_exchange_end_collect(pl_exchange *ex, pl_block own) {
+  const pl_grid *grid = ex->grid;
+  if (grid->ranks == 1) return;
   if (grid->s > 1) {
-    all_to_all(ex, ex->parts, ex->whole, grid->group, grid->s);
-    ex->sum(ex->device, ex->f, grid->k > 1 ? ex->segment : own, ex->parts);
+    finish(ex);
+    from_wire(ex, ex->parts);
+    ex->sum(ex->device, ex->f, ex->segment.device, ex->parts.device);
+    if (grid->k > 1) post_return(ex);
   }
   if (grid->k > 1) {
-    all_to_all(ex, ex->packed, ex->segment, grid->across, grid->k);
-    for (size_t g = 0; g < grid->k; g++)
-      pl_block_copy_cols(ex->device, own, g * cols,
-                         pl_block_rows(ex->packed, g * own.rows, own.rows), 0, cols);
+    finish(ex);
+    from_wire(ex, ex->packed);
   }
+  pl_block narrow = grid->k > 1 ? ex->packed.device : ex->segment.device;
+  for (size_t g = 0; g < grid->k; g++)
+    pl_block_copy_cols(ex->device, own, ex->first_col + g * narrow.cols,
+                       nth_part(narrow, g, grid->k), 0, narrow.cols);
 }

@@ -29,13 +29,15 @@ static void unsplit(pl_grid *grid) {
 void pl_grid_open(pl_grid *grid, MPI_Comm comm, pl_error *err) {
   int ranks;
   MPI_Comm_size(comm, &ranks);
-  *grid = (pl_grid){.rank = rank_in(comm), .ranks = (size_t)ranks, .err = err};
+  *grid =
+      (pl_grid){.rank = rank_in(comm), .ranks = (size_t)ranks, .err = err, .piece_bytes = 1 << 30};
   MPI_Comm_dup(comm, &grid->all);
   MPI_Comm_set_errhandler(grid->all, MPI_ERRORS_ARE_FATAL); /* no call here checks its result */
   split(grid, 1);
 }
 
 void pl_grid_shape(pl_grid *grid, size_t k) {
+  if (k == grid->k) return;
   unsplit(grid);
   split(grid, k);
 }
@@ -46,10 +48,12 @@ void pl_grid_close(pl_grid *grid) {
 }
 
 pl_status pl_grid_agree(const pl_grid *grid) {
-  int first = grid->err->status ? (int)grid->rank : INT_MAX;
-  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, grid->all);
-  if (first == INT_MAX) return PL_OK;
+  pl_status own = grid->err->status;
+  int order = own ? (int)(grid->rank + (own == PL_WRONG ? grid->ranks : 0)) : INT_MAX;
+  MPI_Allreduce(MPI_IN_PLACE, &order, 1, MPI_INT, MPI_MIN, grid->all);
+  if (order == INT_MAX) return PL_OK;
 
+  int first = order % (int)grid->ranks;
   pl_error theirs = *grid->err;
   MPI_Bcast(&theirs, sizeof theirs, MPI_BYTE, first, grid->all);
   pl_error_clear(grid->err);
@@ -61,8 +65,22 @@ void pl_grid_any(const pl_grid *grid, bool *flags, size_t count) {
   MPI_Allreduce(MPI_IN_PLACE, flags, (int)count, MPI_C_BOOL, MPI_LOR, grid->all);
 }
 
+void pl_grid_add(MPI_Comm comm, uint64_t *numbers, size_t count) {
+  MPI_Allreduce(MPI_IN_PLACE, numbers, (int)count, MPI_UINT64_T, MPI_SUM, comm);
+}
+
+void pl_grid_most(const pl_grid *grid, double *numbers, size_t count) {
+  MPI_Allreduce(MPI_IN_PLACE, numbers, (int)count, MPI_DOUBLE, MPI_MAX, grid->all);
+}
+
+static void broadcast_from(const pl_grid *grid, size_t root, char *data, size_t bytes) {
+  for (size_t at = 0; at < bytes; at += grid->piece_bytes)
+    MPI_Bcast(data + at, (int)pl_min(grid->piece_bytes, bytes - at), MPI_BYTE, (int)root,
+              grid->all);
+}
+
 void pl_grid_broadcast(const pl_grid *grid, void *data, size_t bytes) {
-  MPI_Bcast(data, (int)bytes, MPI_BYTE, 0, grid->all);
+  broadcast_from(grid, 0, data, bytes);
 }
 
 bool pl_grid_same(const pl_grid *grid, const void *data, size_t bytes) {
@@ -72,24 +90,33 @@ bool pl_grid_same(const pl_grid *grid, const void *data, size_t bytes) {
   return !memcmp(first, data, bytes);
 }
 
-enum { SLOT_FAILED, SLOT_STOP, FLAG_SLOTS };
+/* The caller's flags, then that of a failure, each three times. */
+enum { FAILED = 1 << PL_GRID_FLAGS, COPIES = 3, FLAG_SLOTS = COPIES * (PL_GRID_FLAGS + 1) };
 
 size_t pl_grid_sum_slots(pl_block b) { return FLAG_SLOTS + b.rows * b.cols * 2 * b.words; }
 
-/* MPI adds the limbs as plain integers, and the carries are settled afterwards. */
-pl_status pl_grid_sum(const pl_grid *grid, const pl_field *f, pl_block b, bool *stop,
-                      int64_t *slots) {
-  size_t count = pl_grid_sum_slots(b);
-  int64_t *limbs = slots + FLAG_SLOTS;
-  slots[SLOT_FAILED] = grid->err->status != PL_OK;
-  slots[SLOT_STOP] = stop && *stop;
-  for (size_t l = 0; l < count - FLAG_SLOTS; l++) limbs[l] = pl_limb(b.data, l);
-  for (size_t done = 0; done < count; done += INT_MAX)
-    MPI_Allreduce(MPI_IN_PLACE, slots + done, (int)pl_min(count - done, INT_MAX), MPI_INT64_T,
-                  MPI_SUM, grid->all);
-  if (slots[SLOT_FAILED]) return pl_grid_agree(grid);
+static unsigned read_flags(const int64_t *slots) {
+  unsigned flags = 0;
+  for (unsigned bit = 0; bit <= PL_GRID_FLAGS; bit++, slots += COPIES)
+    flags |= (unsigned)(!!slots[0] + !!slots[1] + !!slots[2] >= 2) << bit;
+  return flags;
+}
 
-  if (stop) *stop = slots[SLOT_STOP];
+/* MPI adds the limbs as plain integers, and the carries are settled afterwards. */
+pl_status pl_grid_sum(const pl_grid *grid, const pl_field *f, pl_block b, unsigned *flags,
+                      int64_t *slots) {
+  size_t count = pl_grid_sum_slots(b), piece = grid->piece_bytes / sizeof *slots;
+  int64_t *limbs = slots + FLAG_SLOTS;
+  unsigned raised = (flags ? *flags : 0) | (grid->err->status ? FAILED : 0);
+  for (size_t i = 0; i < FLAG_SLOTS; i++) slots[i] = raised >> i / COPIES & 1;
+  for (size_t l = 0; l < count - FLAG_SLOTS; l++) limbs[l] = pl_limb(b.data, l);
+  for (size_t done = 0; done < count; done += piece)
+    MPI_Allreduce(MPI_IN_PLACE, slots + done, (int)pl_min(count - done, piece), MPI_INT64_T,
+                  MPI_SUM, grid->all);
+  raised = read_flags(slots);
+  if (raised & FAILED) return pl_grid_agree(grid);
+
+  if (flags) *flags = raised;
   for (size_t i = 0; i < b.rows * b.cols; i++)
     pl_field_settle(f, pl_at(b, 0, i), limbs + i * 2 * f->words);
   return PL_OK;
@@ -102,17 +129,8 @@ size_t pl_grid_owned(const pl_grid *grid, size_t n) {
   return pl_min(share, n - pl_min(n, grid->rank * share));
 }
 
-MPI_Datatype pl_grid_row_type(size_t words) {
-  MPI_Datatype row;
-  MPI_Type_contiguous((int)words, MPI_UINT64_T, &row);
-  MPI_Type_commit(&row);
-  return row;
-}
-
 void pl_grid_gather(const pl_grid *grid, pl_block whole) {
-  if (grid->ranks == 1) return;
-  MPI_Datatype row = pl_grid_row_type(whole.cols * whole.words);
-  MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, whole.data, (int)(whole.rows / grid->ranks),
-                row, grid->all);
-  MPI_Type_free(&row);
+  size_t bytes = pl_block_bytes(whole) / grid->ranks;
+  for (size_t root = 0; root < grid->ranks; root++)
+    broadcast_from(grid, root, (char *)whole.data + root * bytes, bytes);
 }

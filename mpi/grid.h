@@ -20,7 +20,24 @@ typedef struct {
   size_t k, s;
   size_t group_index, strip_index; /* rank = strip_index·k + group_index */
   pl_error *err;
+  bool staged;         /* exchanges copy a GPU's blocks through the host */
+  size_t piece_bytes;  /* the most in one message */
+  uint64_t sent_bytes; /* to other ranks, in exchanges */
 } pl_grid;
+
+/* Some of the ranks, and this one's place among them. */
+typedef struct {
+  MPI_Comm comm;
+  size_t index, size;
+} pl_ring;
+
+static inline pl_ring pl_grid_group(const pl_grid *grid) {
+  return (pl_ring){grid->group, grid->strip_index, grid->s};
+}
+
+static inline pl_ring pl_grid_across(const pl_grid *grid) {
+  return (pl_ring){grid->across, grid->group_index, grid->k};
+}
 
 /* Opens the grid as 1 × ranks. */
 void pl_grid_open(pl_grid *grid, MPI_Comm comm, pl_error *err);
@@ -30,11 +47,18 @@ void pl_grid_shape(pl_grid *grid, size_t k);
 
 void pl_grid_close(pl_grid *grid);
 
-/* If any rank has failed, gives every rank the lowest such rank's status and message. */
+/* If any rank has failed, gives every rank the lowest such rank's status and message. PL_WRONG
+ * comes last, as one rank's failure makes the others' results wrong. */
 pl_status pl_grid_agree(const pl_grid *grid);
 
 /* Ors each flag over all ranks. */
 void pl_grid_any(const pl_grid *grid, bool *flags, size_t count);
+
+/* Adds each number up over the ranks of one of the grid's communicators, mod 2^64. */
+void pl_grid_add(MPI_Comm comm, uint64_t *numbers, size_t count);
+
+/* Gives every rank the greatest of each number. */
+void pl_grid_most(const pl_grid *grid, double *numbers, size_t count);
 
 /* Gives every rank the bytes of rank 0. */
 void pl_grid_broadcast(const pl_grid *grid, void *data, size_t bytes);
@@ -45,13 +69,14 @@ bool pl_grid_same(const pl_grid *grid, const void *data, size_t bytes);
 /* The slots that pl_grid_sum needs for a block. */
 size_t pl_grid_sum_slots(pl_block b);
 
-/* Sums a host block mod p over all ranks. The same message ors `*stop`, which may be NULL, and
- * agrees on failures, so an iteration needs no other. */
-pl_status pl_grid_sum(const pl_grid *grid, const pl_field *f, pl_block b, bool *stop,
+/* Sums a host block mod p over all ranks. The same message agrees on failures and ors the low
+ * PL_GRID_FLAGS bits of `*flags`, which may be NULL, so an iteration needs no other. Ranks that
+ * read those differently would hang, so one damaged word of the message does not change them. */
+enum { PL_GRID_FLAGS = 3 };
+pl_status pl_grid_sum(const pl_grid *grid, const pl_field *f, pl_block b, unsigned *flags,
                       int64_t *slots);
 
-/* The rows in every rank's share of n. Rows past n are zero padding; a share may hold nothing else.
- */
+/* The rows in every rank's share of n. Those past n are zeros, and may be all that it has. */
 size_t pl_grid_share(const pl_grid *grid, size_t n);
 
 /* How many rows of this rank's share are not padding. Not collective, like the last. */
@@ -59,9 +84,5 @@ size_t pl_grid_owned(const pl_grid *grid, size_t n);
 
 /* Completes a host block of `ranks` shares, of which each rank has filled in its own. */
 void pl_grid_gather(const pl_grid *grid, pl_block whole);
-
-/* A committed type of that many words; the caller frees it. Counting rows rather than bytes keeps
- * counts within MPI's int. */
-MPI_Datatype pl_grid_row_type(size_t words);
 
 #endif

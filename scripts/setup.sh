@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs what the build and the tests need and this machine lacks; with --lint, the linters too.
-# Where it cannot install, it lists the Debian packages and fails.
+# Installs what the build and the tests need and this machine lacks; with --lint, the linters too,
+# and with --check-slurm, SLURM. Where it cannot install, it lists the Debian packages and fails.
 set -euo pipefail
 
 missing=()
@@ -19,9 +19,16 @@ need_program "${CXX:-g++}" g++
 need_program "${MPICC:-mpicc}" openmpi-bin
 need_program "${MPIRUN:-mpirun}" openmpi-bin
 need_header gmp.h libgmp-dev
+need_header xxhash.h libxxhash-dev
 need_header cmocka.h libcmocka-dev
 echo '#include <mpi.h>' | "${MPICC:-mpicc}" -E -x c - >/dev/null 2>&1 || missing+=(libopenmpi-dev)
-if [ "${1:-}" = --lint ]; then
+need_program pkill procps
+if [[ " $* " == *" --check-slurm "* ]]; then
+  for tool in slurmctld slurmd munge; do need_program "$tool" "$tool"; done
+  need_program sbatch slurm-client
+  compgen -G '/usr/lib/*/pmix2/lib/libpmix.so' >/dev/null || missing+=(libpmix-dev)
+fi
+if [[ " $* " == *" --lint "* ]]; then
   for tool in clang-format clang-tidy shellcheck; do need_program "$tool" "$tool"; done
 fi
 [ ${#missing[@]} -gt 0 ] || exit 0

@@ -28,8 +28,9 @@ static bool is_market(const char *path, pl_error *err) {
   return market;
 }
 
-static pl_status open_sparse(pl_source *out, const char *path, pl_error *err) {
-  if (is_binary(path, err)) return pl_cado_open(out, path, err);
+static pl_status open_sparse(pl_source *out, const char *path, const pl_dimensions *known,
+                             pl_error *err) {
+  if (is_binary(path, err)) return pl_cado_open(out, path, known, err);
   return is_market(path, err) ? pl_market_open(out, path, err) : pl_sms_open(out, path, err);
 }
 
@@ -45,16 +46,16 @@ static pl_status check_prime(const pl_field *f, const pl_field *stated, const ch
 }
 
 pl_status pl_matrix_open(pl_matrix *m, pl_field *f, const char *path, const char *sm_path,
-                         const char *prime, pl_error *err) {
+                         const char *prime, const pl_dimensions *known, pl_error *err) {
   *m = (pl_matrix){0};
   *f = (pl_field){0};
   if (prime && pl_field_parse(f, prime, err)) return err->status;
-  if (!sm_path) return open_sparse(&m->sparse, path, err);
+  if (!sm_path) return open_sparse(&m->sparse, path, known, err);
 
   pl_field stated = {0};
   if (pl_sm_open(&m->dense, &stated, sm_path, err)) return err->status;
   if (!prime) *f = stated;
-  if (check_prime(f, &stated, sm_path, err) || open_sparse(&m->sparse, path, err))
+  if (check_prime(f, &stated, sm_path, err) || open_sparse(&m->sparse, path, known, err))
     return err->status;
   if (m->dense.rows != m->sparse.rows)
     return pl_fail(err, PL_BAD_INPUT, "%s: the header gives %zu rows, but %s has %zu", sm_path,

@@ -7,9 +7,9 @@
 
 /* Opens [A|S]; `sm_path` may be NULL, and both paths must outlive `m`. The field is the one that
  * `prime` names or, if that is NULL, the .sm header's; the two must agree. With neither, `f` is
- * zeroed. */
+ * zeroed. `known` is the size of A if another process has found it, and otherwise NULL. */
 pl_status pl_matrix_open(pl_matrix *m, pl_field *f, const char *path, const char *sm_path,
-                         const char *prime, pl_error *err);
+                         const char *prime, const pl_dimensions *known, pl_error *err);
 
 /* Reads vectors of `rows` entries into a host block, reduced mod p. `row_name` is what the
  * matrix has that many of, for the message when the file disagrees. */

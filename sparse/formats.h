@@ -5,7 +5,13 @@
 
 #include "sparse/source.h"
 
-pl_status pl_cado_open(pl_source *out, const char *path, pl_error *err);
+/* This one may have to read the whole file, unless the size is `known`. */
+pl_status pl_cado_open(pl_source *out, const char *path, const pl_dimensions *known, pl_error *err);
+bool pl_cado_is_binary(const pl_source *source);
+
+/* For the source's `row_weights`: from the .rw.bin file if that fits, or else by reading. */
+pl_status pl_cado_weigh_rows(const pl_source *source, uint32_t *weights, pl_error *err);
+
 pl_status pl_market_open(pl_source *out, const char *path, pl_error *err);
 pl_status pl_sms_open(pl_source *out, const char *path, pl_error *err);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/util.h"
 #include "sparse/formats.h"
 #include "sparse/text.h"
 
@@ -129,8 +130,9 @@ pl_status pl_market_open(pl_source *out, const char *path, pl_error *err) {
   pl_text_open(&in, path, err);
   header h = read_header(&in);
   pl_text_close(&in);
+  uint64_t lines = pl_min(h.entries, pl_input_bytes(path) / (h.coordinate ? 4 : 2));
   *out = (pl_source){scan,   h.rows,
                      h.cols, "Matrix Market",
-                     path,   .likely_entries = h.symmetry == GENERAL ? h.entries : 2 * h.entries};
+                     path,   .likely_entries = h.symmetry == GENERAL ? lines : 2 * lines};
   return err->status;
 }

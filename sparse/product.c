@@ -36,6 +36,7 @@ typedef struct {
   const side *side;
   pl_block out, in;
   const uint32_t *diagonal;
+  pl_range preset;
 } job;
 
 static pl_term_kind kind_of(int32_t value) {
@@ -102,7 +103,7 @@ static void sum_run(const job *j, pl_word *out, pl_large_run run, size_t col) {
   pl_dot_add(j->f, out, terms, run.count);
 }
 
-/* Leaves the sum of each long line's large terms in its place in the output. */
+/* Leaves the sum of each long line's large terms in its place in the output, with any preset. */
 static void sum_long_lines(pl_device *device, const job *j) {
   const pl_large *large = &j->side->large;
   pl_block sums = {.rows = large->run_count, .cols = j->out.cols, .words = j->f->words};
@@ -115,7 +116,8 @@ static void sum_long_lines(pl_device *device, const job *j) {
       sum_run(j, pl_at(sums, r, col), large->runs[r], col);
 
   for (size_t r = 0; r < sums.rows; r++)
-    memset(pl_at(j->out, large->runs[r].line, 0), 0, pl_block_row_bytes(j->out));
+    if (!pl_range_has(j->preset, large->runs[r].line))
+      memset(pl_at(j->out, large->runs[r].line, 0), 0, pl_block_row_bytes(j->out));
   for (size_t r = 0; r < sums.rows; r++) {
     size_t line = large->runs[r].line;
     for (size_t col = 0; col < sums.cols; col++)
@@ -142,8 +144,10 @@ static void sum_batch(const job *j, batch *b) {
   }
   pl_lanes sums;
   pl_dots(j->f, &sums, b->lanes, terms, b->longest);
-  for (size_t l = 0; l < b->lanes; l++)
-    pl_field_copy(j->f, pl_at(j->out, b->line[l], b->col[l]), sums.lane[l]);
+  for (size_t l = 0; l < b->lanes; l++) {
+    pl_word *out = pl_at(j->out, b->line[l], b->col[l]);
+    pl_field_add(j->f, out, sums.lane[l], pl_range_has(j->preset, b->line[l]) ? out : pl_zero);
+  }
   b->lanes = b->longest = 0;
 }
 
@@ -164,7 +168,7 @@ static void sum_short_lines(const job *j, size_t first, size_t end) {
 
 static void finish_element(const job *j, int64_t *sums, size_t line, size_t col) {
   pl_word *out = pl_at(j->out, line, col);
-  if (count_large(j, line))
+  if (count_large(j, line) || pl_range_has(j->preset, line))
     for (size_t i = 0; i < j->f->words; i++)
       sums[2 * i] += (uint32_t)out[i], sums[2 * i + 1] += (uint32_t)(out[i] >> 32);
   pl_field_fold(j->f, out, sums, j->diagonal[line]);
@@ -201,11 +205,11 @@ static size_t first_line(const side *s, size_t chunk, size_t chunks) {
 }
 
 void pl_sparse_mul_cpu(pl_device *device, const pl_field *f, pl_product *product,
-                       pl_direction direction, pl_block out, pl_block in,
-                       const uint32_t *diagonal) {
+                       pl_direction direction, pl_block out, pl_block in, const uint32_t *diagonal,
+                       pl_range preset) {
   if (device->err->status) return;
   const layout *l = (const layout *)product;
-  job j = {f, l, &l->sides[direction], out, in, diagonal};
+  job j = {f, l, &l->sides[direction], out, in, diagonal, preset};
   sum_long_lines(device, &j);
 
   size_t work = cost_before(j.side, j.side->lines) / LINE_COST * out.cols;

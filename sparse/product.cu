@@ -35,6 +35,7 @@ struct Job {
   Element<N> *out;
   uint32_t pitch, cols;  // in elements: the block's width, and the tile's
   const uint32_t *diagonal;
+  pl_range preset;
 
   __device__ unsigned long long *tally(uint32_t index, uint32_t col, int limb) const {
     return sums.tally(index, col * (N / 4) + limb / 4, limb % 4);
@@ -97,6 +98,11 @@ __global__ void __launch_bounds__(kThreads) finish_lines(Field<N> field, Job<N> 
   int64_t total[N];
   PL_UNROLL
   for (int l = 0; l < N; l++) total[l] = large[l];
+  if (pl_range_has(job.preset, line)) {
+    Element<N> preset = job.out[line * job.pitch + col];
+    PL_UNROLL
+    for (int l = 0; l < N; l++) total[l] += preset[l];
+  }
 #pragma unroll 1
   for (uint32_t k = s.line_start[line]; k < s.line_start[line + 1]; k++)
     add_piece(total, job.sums, job.sums.index(s.line_piece[k], col * (N / 4)));
@@ -169,17 +175,18 @@ pl_product *pl_sparse_layout_gpu(pl_pool *pool, const pl_field *f, const pl_stri
 }
 
 void pl_sparse_mul_gpu(pl_device *device, const pl_field *f, pl_product *product,
-                       pl_direction direction, pl_block out, pl_block in,
-                       const uint32_t *diagonal) {
+                       pl_direction direction, pl_block out, pl_block in, const uint32_t *diagonal,
+                       pl_range preset) {
   if (device->err->status) return;
   const auto *layout = reinterpret_cast<const Layout *>(product);
   with_field(f, [&](auto field) {
     for (size_t col = 0, cols; col < in.cols; col += cols) {
       cols = pl_min(layout->tile_cols, in.cols - col);
-      multiply_tile(device, field,
-                    {layout->sides[direction], Sums{}, elements(field, layout->values),
-                     elements(field, in.data) + col, elements(field, out.data) + col,
-                     static_cast<uint32_t>(in.cols), static_cast<uint32_t>(cols), diagonal});
+      multiply_tile(
+          device, field,
+          {layout->sides[direction], Sums{}, elements(field, layout->values),
+           elements(field, in.data) + col, elements(field, out.data) + col,
+           static_cast<uint32_t>(in.cols), static_cast<uint32_t>(cols), diagonal, preset});
     }
   });
 }

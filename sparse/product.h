@@ -15,10 +15,11 @@ typedef pl_product *pl_layout_fn(pl_pool *pool, const pl_field *f, const pl_stri
 pl_layout_fn pl_sparse_layout_cpu, pl_sparse_layout_gpu;
 
 /* out = diagonal·strip·in, or the same with the strip transposed; see field/vector.h for diagonals.
- * The blocks have the same width and do not overlap. Rows beyond the strip's size are left alone.
- */
+ * The panel is left out: in the `preset` lines, what `out` holds is added before the diagonal.
+ * The blocks have the same width and do not overlap. Rows beyond the strip's are left alone. */
 typedef void pl_mul_fn(pl_device *device, const pl_field *f, pl_product *product,
-                       pl_direction direction, pl_block out, pl_block in, const uint32_t *diagonal);
+                       pl_direction direction, pl_block out, pl_block in, const uint32_t *diagonal,
+                       pl_range preset);
 pl_mul_fn pl_sparse_mul_cpu, pl_sparse_mul_gpu;
 
 #endif

@@ -4,7 +4,6 @@
 
 void pl_emitter_flush(pl_emitter *out) {
   if (!out->err->status) out->sink.small(out->sink.self, out->batch, out->pending);
-  out->emitted += out->pending;
   out->pending = 0;
 }
 
@@ -14,7 +13,6 @@ void pl_emit_mpz(pl_emitter *out, size_t row, size_t col, mpz_srcptr value) {
   } else if (!out->err->status) {
     uint32_t i = (uint32_t)row, j = (uint32_t)col + out->first_col;
     out->sink.large(out->sink.self, out->transposed ? j : i, out->transposed ? i : j, value);
-    out->emitted++;
   }
 }
 
@@ -24,14 +22,15 @@ static void scan_source(const pl_source *source, pl_emitter *out) {
   pl_emitter_flush(out);
 }
 
-uint64_t pl_matrix_scan(const pl_matrix *m, pl_sink sink, pl_error *err) {
+void pl_matrix_scan_rows(const pl_matrix *m, pl_sink sink, size_t first, size_t count,
+                         pl_error *err) {
   pl_emitter out = {.sink = sink, .err = err, .transposed = m->transposed};
+  out.first_row = m->transposed ? 0 : first;
+  out.end_row = m->transposed ? m->sparse.rows : first + count;
   out.batch = malloc(PL_BATCH * sizeof *out.batch);
   if (!out.batch) pl_fail(err, PL_FAILED, "out of memory");
   scan_source(&m->sparse, &out);
-  uint64_t nonzeros = out.emitted;
   out.first_col = (uint32_t)m->sparse.cols;
   scan_source(&m->dense, &out);
   free(out.batch);
-  return nonzeros;
 }

@@ -21,19 +21,24 @@ typedef struct {
   pl_sink sink;
   pl_error *err;
   bool transposed;
-  uint32_t first_col; /* where the source's column 0 lies in the whole */
-  uint64_t emitted;
+  uint32_t first_col;        /* where the source's column 0 lies in the whole */
+  size_t first_row, end_row; /* of the source; a reader may pass over the others */
   pl_entry *batch;
   size_t pending;
 } pl_emitter;
+
+typedef struct {
+  size_t rows, cols;
+} pl_dimensions;
 
 typedef struct pl_source {
   void (*scan)(const struct pl_source *, pl_emitter *); /* NULL for an absent source */
   size_t rows, cols;
   const char *format;
-  const char *path;        /* borrowed */
-  void *data;              /* for a source that is no file */
-  uint64_t likely_entries; /* from its header or its size, for planning */
+  const char *path;            /* borrowed */
+  void *data;                  /* for a source that is no file */
+  uint64_t likely_entries;     /* from its header or its size, for planning */
+  const uint32_t *row_weights; /* if known, they say where each row of a binary file starts */
 } pl_source;
 
 void pl_emitter_flush(pl_emitter *out);
@@ -66,7 +71,12 @@ static inline pl_matrix pl_matrix_transpose(pl_matrix m) {
   return m;
 }
 
-/* Sends every entry of M to the sink. Returns the number of nonzeros in A. */
-uint64_t pl_matrix_scan(const pl_matrix *m, pl_sink sink, pl_error *err);
+/* Sends the sink every entry in `count` rows of M from `first` on, and perhaps others. */
+void pl_matrix_scan_rows(const pl_matrix *m, pl_sink sink, size_t first, size_t count,
+                         pl_error *err);
+
+static inline void pl_matrix_scan(const pl_matrix *m, pl_sink sink, pl_error *err) {
+  pl_matrix_scan_rows(m, sink, 0, pl_matrix_rows(m), err);
+}
 
 #endif

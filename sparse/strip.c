@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
+#include "base/random.h"
+#include "base/util.h"
 #include "sparse/source.h"
 
 typedef struct {
@@ -9,9 +12,28 @@ typedef struct {
   const pl_field *f;
   pl_device *host;
   size_t first_row;
+  const pl_matrix *m;
 } loader;
 
+/* Checkpoints hold the hash, so it must not change. */
+static inline void count_entry(const loader *in, uint32_t row, uint32_t col, uint64_t value) {
+  in->strip->nonzeros += (in->m->transposed ? row : col) < in->m->sparse.cols;
+  in->strip->hash += pl_random(pl_random(row, col), value);
+}
+
+/* Where the panel keeps that entry, or NULL. */
+static inline pl_word *in_panel(const pl_panel *panel, uint32_t row, uint32_t col) {
+  bool by_row = panel->direction == PL_FORWARD;
+  size_t column = (by_row ? row : col) - panel->lines.first;
+  return column < panel->lines.count ? pl_at(panel->values, by_row ? col : row, column) : NULL;
+}
+
 static void keep_large(const loader *in, uint32_t row, uint32_t col, const pl_word *value) {
+  pl_word *dense = in_panel(&in->strip->panel, row, col);
+  if (dense) {
+    pl_field_add(in->f, dense, dense, value);
+    return;
+  }
   pl_position *position = pl_list_push(&in->strip->large, sizeof *position, in->host);
   pl_word *slot = pl_list_push(&in->strip->values, pl_field_bytes(in->f), in->host);
   if (!position || !slot) return;
@@ -41,7 +63,9 @@ static void take_small(void *self, const pl_entry *entries, size_t count) {
   const loader *in = self;
   for (size_t k = 0; k < count; k++) {
     size_t row = entries[k].row - in->first_row;
-    if (row < in->strip->rows) keep_small(in, (uint32_t)row, entries[k].col, entries[k].value);
+    if (row >= in->strip->rows) continue;
+    count_entry(in, entries[k].row, entries[k].col, (uint64_t)entries[k].value);
+    keep_small(in, (uint32_t)row, entries[k].col, entries[k].value);
   }
 }
 
@@ -57,6 +81,7 @@ static void take_large(void *self, uint32_t matrix_row, uint32_t col, mpz_srcptr
   uint32_t row = (uint32_t)(matrix_row - in->first_row);
   pl_word value[PL_MAX_WORDS], negated[PL_MAX_WORDS];
   pl_field_set_mpz(in->f, value, integer);
+  count_entry(in, matrix_row, col, pl_hash(value, pl_field_bytes(in->f), 0));
   pl_field_negate(in->f, negated, value);
   if (pl_field_is_zero(in->f, value)) return;
   if (fits_int32(in->f, value))
@@ -67,13 +92,25 @@ static void take_large(void *self, uint32_t matrix_row, uint32_t col, mpz_srcptr
     keep_large(in, row, col, value);
 }
 
+static void open_panel(pl_strip *strip, const pl_field *f, const pl_matrix *m, size_t first_row) {
+  pl_panel *panel = &strip->panel;
+  *panel = (pl_panel){PL_TRANSPOSED, .lines = {m->sparse.cols, m->dense.cols}};
+  if (m->transposed) {
+    size_t first = pl_clamp(m->sparse.cols, first_row, first_row + strip->rows) - first_row;
+    *panel = (pl_panel){PL_FORWARD, .lines = {first, strip->rows - first}};
+  }
+  panel->values = pl_block_alloc(&strip->pool, PL_HOST, f,
+                                 pl_strip_sources(strip, panel->direction), panel->lines.count);
+}
+
 pl_status pl_strip_load(pl_strip *strip, pl_device *host, const pl_field *f, const pl_matrix *m,
-                        size_t first_row, size_t rows) {
+                        size_t first_row, size_t rows, bool dense_apart) {
   *strip = (pl_strip){.rows = rows, .cols = pl_matrix_cols(m), .pool = {.device = host}};
   for (pl_direction d = 0; d < PL_DIRECTIONS; d++)
     strip->weight[d] = pl_alloc(&strip->pool, PL_HOST, pl_strip_lines(strip, d), sizeof(pl_weight));
-  loader in = {strip, f, host, first_row};
-  strip->matrix_nonzeros = pl_matrix_scan(m, (pl_sink){take_small, take_large, &in}, host->err);
+  if (dense_apart) open_panel(strip, f, m, first_row);
+  loader in = {strip, f, host, first_row, m};
+  pl_matrix_scan_rows(m, (pl_sink){take_small, take_large, &in}, first_row, rows, host->err);
   return host->err->status;
 }
 

@@ -2,8 +2,8 @@
 #ifndef PL_SPARSE_STRIP_H
 #define PL_SPARSE_STRIP_H
 
-#include "base/memory.h"
-#include "field/field.h"
+#include "base/util.h"
+#include "field/block.h"
 #include "sparse/entry.h"
 
 struct pl_matrix;
@@ -26,19 +26,35 @@ typedef struct {
 } pl_position;
 
 typedef struct {
+  size_t first, count;
+} pl_range;
+
+PL_SHARED bool pl_range_has(pl_range r, size_t i) { return i - r.first < r.count; }
+
+/* A strip's part of S as a dense block. Its share of a product is a Gram matrix in one direction,
+ * and an update in the other. */
+typedef struct {
+  pl_direction direction; /* in which its columns are lines */
+  pl_range lines;
+  pl_block values; /* plain residues, with a row for each source */
+} pl_panel;
+
+typedef struct {
   size_t rows, cols;
-  uint64_t matrix_nonzeros;         /* in the whole of A */
-  pl_list small;                    /* pl_entry, with rows counted from the strip's first */
+  uint64_t nonzeros; /* those of A */
+  uint64_t hash; /* a sum over the entries as read, so the strips' hashes add up to the matrix's */
+  pl_list small; /* pl_entry, with rows counted from the strip's first */
   uint32_t largest_small;           /* the greatest size among them */
   pl_weight *weight[PL_DIRECTIONS]; /* of each line */
-  pl_list large;  /* pl_position: full-size coefficients, dense columns among them */
-  pl_list values; /* the element for each of `large`, in Montgomery form */
+  pl_list large;                    /* pl_position: full-size coefficients */
+  pl_list values;                   /* the element for each of `large`, in Montgomery form */
+  pl_panel panel;                   /* has no lines unless S is kept apart */
   pl_pool pool;
 } pl_strip;
 
 /* Keeps `rows` rows from `first_row` on, and never holds the others. Free it even if this fails. */
 pl_status pl_strip_load(pl_strip *strip, pl_device *host, const pl_field *f,
-                        const struct pl_matrix *m, size_t first_row, size_t rows);
+                        const struct pl_matrix *m, size_t first_row, size_t rows, bool dense_apart);
 
 void pl_strip_free(pl_strip *strip);
 

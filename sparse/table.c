@@ -11,8 +11,9 @@ enum { HEADER_WORDS = 3 };
 static void read_rows(pl_text *in, pl_emitter *out, const pl_source *source) {
   size_t rows = source->cols ? source->rows : 0, row = 0;
   for (; pl_text_line(in); row++) {
-    size_t values = pl_text_words_left(in);
     if (row == rows) pl_text_fail(in, "more rows than the %zu expected", rows);
+    if (row < out->first_row || row >= out->end_row) continue;
+    size_t values = pl_text_words_left(in);
     if (values != source->cols)
       pl_text_fail(in, "%zu value%s, but a row has %zu", values, pl_plural(values), source->cols);
     for (size_t col = 0; col < source->cols && !in->err->status; col++) {

@@ -4,7 +4,7 @@
 #include "sparse/large.h"
 #include "sparse/reference.h"
 
-enum { ROWS = 83, COLS = 71, ROW_WEIGHT = 33, BANDS = 3 };
+enum { ROWS = 83, COLS = 71, ROW_WEIGHT = 99, BANDS = 3 };
 
 /* Rows and columns from PLAIN on are ordinary; of those before, each has a job. */
 enum { EMPTY, LONG_SMALL, LONG_LARGE, FULL_BUDGET, FULL_NEGATIVE, OVER_BUDGET, PLAIN };
@@ -62,11 +62,14 @@ static bool check_width(trial *t, pl_product *product, pl_direction direction, p
   const pl_field *f = &t->field;
   size_t lines = pl_matrix_rows(&m);
   pl_block in = trial_block(t, pl_matrix_cols(&m), width);
-  pl_block out = trial_upload(t, trial_block(t, lines, width));
-  pl_block expected = pl_block_alloc(&t->pool, PL_HOST, f, lines, width);
+  pl_block expected = trial_block(t, lines, width), out = trial_upload(t, expected);
+  pl_range preset = {width % 2 ? LONG_LARGE : LONG_LARGE + 1, lines / 2};
+  for (size_t i = 0; expected.data && i < lines * width; i++)
+    pl_field_negate(f, pl_at(expected, 0, i),
+                    pl_range_has(preset, i / width) ? pl_at(expected, 0, i) : pl_zero);
   uint32_t *diagonal = trial_diagonal(t, lines);
   t->backend->mul(t->pool.device, f, product, direction, out, trial_upload(t, in),
-                  pl_upload(&t->pool, diagonal, lines, sizeof *diagonal));
+                  pl_upload(&t->pool, diagonal, lines, sizeof *diagonal), preset);
   if (trial_failed(t) || pl_reference_submul(&t->context->host, f, expected, 0, &m, in))
     return false;
   for (size_t i = 0; i < lines * width; i++)
@@ -83,7 +86,7 @@ static pl_product *lay_out(trial *t, const pl_strip *strip, size_t width, size_t
   const pl_device real = *device;
   size_t source_bytes = width * pl_field_bytes(&t->field);
   device->cache_bytes = 2 * (ROWS / BANDS + 1) * source_bytes;
-  if (room) device->shared_bytes = 3 * room * source_bytes / 2, device->multiprocessors = 3;
+  if (room) device->shared_bytes = 26 * room, device->multiprocessors = source_bytes / 8;
   pl_product *product = t->backend->layout(&t->pool, &t->field, strip, width);
   device->cache_bytes = real.cache_bytes;
   device->shared_bytes = real.shared_bytes;
@@ -95,7 +98,7 @@ static bool check_product(trial *t, pl_direction direction) {
   recipe r = {t, pl_stream_next(&t->random)};
   pl_matrix m = {.sparse = {.scan = scan, .rows = ROWS, .cols = COLS, .data = &r}};
   pl_strip strip;
-  bool good = !pl_strip_load(&strip, &t->context->host, &t->field, &m, 0, ROWS);
+  bool good = !pl_strip_load(&strip, &t->context->host, &t->field, &m, 0, ROWS, false);
   m.transposed = direction == PL_TRANSPOSED;
   const size_t rooms[] = {0, 9, 34};
   for (size_t i = 0; good && i < PL_LENGTH(rooms); i++) {

@@ -25,8 +25,7 @@ check_fn check_kernel, check_left_kernel, check_solve, check_inconsistent; /* co
 enum { TRIAL_PRIMES = 7 };
 
 /* Prime `index` for elements of `bits` bits, a multiple of 128. The first is the largest that fits;
- * the others lie just under and just over the boundaries of words and limbs, down to the smallest.
- */
+ * the others lie just under and just over word and limb boundaries, down to the smallest. */
 void trial_prime(pl_field *f, size_t bits, size_t index);
 
 /* Uniform, or 0, 1, p − 1, or a mix of all-ones and zero limbs. */

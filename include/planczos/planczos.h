@@ -41,10 +41,19 @@ typedef struct {
   uint64_t dimensions;           /* that the current pass has covered, */
   uint64_t dimension_bound;      /* of at most this many */
   double load_seconds, iteration_seconds;
-  double rate; /* 2 · nonzeros · block, over the mean time of an iteration */
+  double rate;   /* 2 · nonzeros · block, over the mean time of an iteration */
+  uint64_t seed; /* the options', or the checkpoint's */
+  uint64_t checks, rollbacks, checkpoints;
+  double guard_seconds; /* in checks and checkpoints */
+  /* Once the call is over, the most that any rank had: */
+  uint64_t sent_bytes;   /* in the exchanges of the latest iteration */
+  uint64_t device_bytes; /* of a GPU's memory */
+  uint64_t host_bytes;   /* resident, beyond those at the start of the call */
 } pl_statistics;
 
 typedef enum { PL_USE_AUTO, PL_USE_CPU, PL_USE_GPU } pl_device_choice;
+/* How MPI gets at a GPU's blocks: by default directly, if it says that it is CUDA-aware. */
+typedef enum { PL_EXCHANGE_AUTO, PL_EXCHANGE_HOST, PL_EXCHANGE_DEVICE } pl_exchange_choice;
 typedef enum { PL_NOTE_INFO, PL_NOTE_WARNING } pl_note_kind;
 
 /* Start from PL_OPTIONS_INIT. A zero asks for the default. */
@@ -61,10 +70,21 @@ typedef struct {
   /* Called on every rank after each iteration. True from any rank ends the call with PL_STOPPED. */
   bool (*progress)(void *user, const pl_statistics *statistics);
   void *user;
+
+  /* A folder that all ranks share. A call resumes from it, and saves to it now and then, when it is
+   * stopped, and at its end. A block or seed of 0 then means the checkpoint's. */
+  const char *checkpoint;
+  double checkpoint_seconds; /* between saves; 30 minutes by default */
+  bool seed_is_given;        /* even if it is 0 */
+  uint64_t check_iterations; /* between integrity checks; by default they get 1/400 of the time */
+  pl_exchange_choice exchange;
 } pl_options;
 
-#define PL_OPTIONS_INIT \
-  { sizeof(pl_options), PL_USE_AUTO, 0, 0, 0, 0, 0, NULL, NULL, NULL }
+#define PL_OPTIONS_INIT                                                                  \
+  {                                                                                      \
+    sizeof(pl_options), PL_USE_AUTO, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, 0, false, 0, \
+        PL_EXCHANGE_AUTO                                                                 \
+  }
 
 /* Collective. Binds each rank to a GPU by its rank on its node. The communicator remains the
  * caller's. After a failure the context is good for its message and for freeing; it is NULL only if
@@ -83,8 +103,7 @@ typedef enum { PL_RIGHT, PL_LEFT } pl_side;
 
 /* Collective. M is [A|S] for PL_RIGHT and its transpose for PL_LEFT, with A in the file `matrix`
  * and S in the file `sm`, which may be NULL. `prime` is a number, an expression or @FILE; NULL
- * takes it from the header of `sm`. The files are read again by later calls, and must not change.
- */
+ * takes it from the header of `sm`. Later calls read the files again; they must not change. */
 pl_status pl_system_open(pl_context *context, pl_system **out, const char *matrix, const char *sm,
                          const char *prime, pl_side side);
 void pl_system_free(pl_system *system);
@@ -98,8 +117,7 @@ size_t pl_system_prime_bits(const pl_system *system);
  * wrong with a probability of about 2^−64 at most. */
 pl_status pl_kernel(pl_system *system, pl_vectors **x, size_t count);
 
-/* Collective. An x with M·x = b, column by column. PL_NO_ANSWER if some column provably has none.
- */
+/* Collective. An x with M·x = b, column by column. PL_NO_ANSWER if one provably has none. */
 pl_status pl_solve(pl_system *system, pl_vectors **x, const pl_vectors *b);
 
 /* Collective. PL_OK if M·x = b or, when b is NULL, if M·x = 0 and no column of x is zero; otherwise

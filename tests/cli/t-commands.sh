@@ -126,6 +126,39 @@ test_max_iterations_and_the_report() {
   done
 }
 
+field() { sed -n "s/^  \"$2\": \"\?\([^\",]*\).*/\1/p" "$1"; } # REPORT KEY
+
+within_a_twentieth() { (($1 > 0 && 20 * $1 >= 19 * $2 && 19 * $1 <= 20 * $2)); }
+
+test_plan_names_the_grid_traffic_and_checkpoint_of_the_solve() {
+  exits 0 on_ranks 4 plan "${p30[@]}" --device cpu --report plan
+  has out 'warning time'
+  on_ranks 4 kernel "${p30[@]}" --device cpu --checkpoint state --report solve -o x
+  for key in grid block; do [ "$(field plan $key)" = "$(field solve $key)" ]; done
+  local sent planned size
+  sent=$(printf %.0f "$(field plan sent_bytes_per_iteration)")
+  planned=$(printf %.0f "$(field plan checkpoint_bytes)")
+  size=$(wc -c <state/checkpoint-000001.plz)
+  within_a_twentieth "$sent" "$(field solve sent_bytes_per_iteration)"
+  within_a_twentieth "$planned" "$size"
+}
+
+test_plan_for_a_record_needs_strips() {
+  local record=(plan --rows 36000000 --weight 250 --bits 795 --device gpu --report plan)
+  CUDA_VISIBLE_DEVICES='' exits 0 "$planczos" "${record[@]}" --ranks 64
+  has plan '"fits": true'
+  grep -q '^64x1 .*does not fit' out
+  CUDA_VISIBLE_DEVICES='' exits 0 "$planczos" "${record[@]}" --ranks 1
+  has plan '"fits": false'
+}
+
+test_a_run_that_cannot_fit_says_so_at_once() {
+  printf '%%%%MatrixMarket matrix coordinate integer general\n9999 9999 %s\n' 9000000000000 >a.mtx
+  truncate -s 1T a.mtx
+  exits 4 "$planczos" kernel a.mtx --prime 65537
+  grep -q 'out of memory: on the grid 1x1 .*; --grid [0-9]*x[0-9]* --block [0-9]* would fit' err
+}
+
 test_binding_that_wastes_cores_draws_a_warning() {
   [ "$(nproc)" -gt 1 ] || skip "a single core"
   local bound=(taskset -c "$(taskset -cp $$ | sed 's/.*[ ,-]//')" "$planczos" kernel "${p30[@]}")

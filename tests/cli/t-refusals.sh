@@ -23,6 +23,10 @@ test_bad_usage() {
   refused '--count takes a number' "$planczos" kernel "${p30[@]}" --count -1
   refused '--grid takes KxS' "$planczos" kernel "${p30[@]}" --grid 2
   refused '--device takes' "$planczos" kernel "${p30[@]}" --device tpu
+  refused '--checkpoint-every takes a time' "$planczos" kernel "${p30[@]}" --checkpoint-every 30
+  refused 'needs --checkpoint' "$planczos" kernel "${p30[@]}" --checkpoint-every 30m
+  refused 'plan needs a MATRIX file or --rows' "$planczos" plan
+  refused '--bandwidth takes a positive' "$planczos" plan --rows 100 --bandwidth 0
   refused "unexpected argument 'more'" "$planczos" kernel "${p30[@]}" more
 }
 
@@ -60,9 +64,11 @@ test_bad_outputs() {
   cmp own.sm "${p30[2]}"
 }
 
-test_a_write_that_fails_is_exit_4() {
+test_a_write_that_fails_is_exit_4_and_the_result_is_rescued() {
   exits 4 "$planczos" kernel "${p30[@]}" -o /dev/full
   has err '/dev/full: cannot write: No space left'
+  has err 'the result is in ./planczos-result-'
+  "$planczos" verify "${p30[@]}" --solution planczos-result-*
 }
 
 run_tests

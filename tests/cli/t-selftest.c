@@ -1,6 +1,7 @@
 /* The selftest's checks can fail: each is shown a back end that gets one bit wrong. */
 #include "cli/selftest/trial.h"
 #include "gpu_dense/lu_kernels.h"
+#include "sparse/plan.h"
 #include "tests/support/support.h"
 
 static void spoil(pl_block out) {
@@ -39,8 +40,8 @@ static void bad_substitute(const pl_lu *lu, pl_block x, pl_block b) {
 }
 
 static void bad_mul(pl_device *d, const pl_field *f, pl_product *product, pl_direction direction,
-                    pl_block out, pl_block in, const uint32_t *diagonal) {
-  pl_sparse_mul_cpu(d, f, product, direction, out, in, diagonal);
+                    pl_block out, pl_block in, const uint32_t *diagonal, pl_range preset) {
+  pl_sparse_mul_cpu(d, f, product, direction, out, in, diagonal, preset);
   spoil(out);
 }
 
@@ -82,7 +83,32 @@ TEST(every_kernel_check_notices_one_wrong_bit) {
   }
 }
 
+static struct { bool sources, lines, nothing, near, far, wide; } reached;
+
+static pl_product *planning_layout(pl_pool *pool, const pl_field *f, const pl_strip *strip,
+                                   size_t width) {
+  pl_plan plan;
+  pool->device->resident_threads = 1;
+  assert_int_equal(pl_plan_make(&plan, pool, strip, PL_FORWARD, width * pl_field_bytes(f)), PL_OK);
+  reached.sources |= plan.slot_of != NULL;
+  reached.lines |= plan.region[PL_STAGED].bands > 1;
+  reached.nothing |= !plan.region[PL_STAGED].lines;
+  reached.near |= plan.region[PL_NEAR].bands > 1;
+  reached.far |= plan.region[PL_FAR].lines;
+  reached.wide |= plan.region[PL_WIDE].lines;
+  return pl_sparse_layout_cpu(pool, f, strip, width);
+}
+
+TEST(the_sparse_check_reaches_every_region_of_the_gpu_layout) {
+  pl_backend planning = *pl_backend_of(&test_host);
+  planning.layout = planning_layout;
+  assert_true(passes(check_forward, &planning));
+  assert_true(reached.sources && reached.lines && reached.nothing);
+  assert_true(reached.near && reached.far && reached.wide);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {CASE(every_kernel_check_notices_one_wrong_bit)};
+  const struct CMUnitTest tests[] = {CASE(every_kernel_check_notices_one_wrong_bit),
+                                     CASE(the_sparse_check_reaches_every_region_of_the_gpu_layout)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

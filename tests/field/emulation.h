@@ -1,5 +1,4 @@
-/* Field arithmetic as a table, so that one test body runs on the host's code and on the device's.
- */
+/* Field arithmetic as a table, so that one test body runs on the host's and the device's code. */
 #ifndef PL_TESTS_FIELD_EMULATION_H
 #define PL_TESTS_FIELD_EMULATION_H
 

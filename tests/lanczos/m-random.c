@@ -30,6 +30,13 @@ TEST(the_block_width_does_not_change_the_answer_but_the_seed_does) {
                           first);
 }
 
+/* With more than one rank, these blocks travel in two parts. */
+TEST(exchanges_overlap_products) {
+  const char *matrix = random_matrix(50, 45, 40, 3, 70);
+  problem p = {matrix, consistent_rhs(matrix, false, 50, 71), .block = 48};
+  assert_int_equal(run_everywhere(p).vectors, 50);
+}
+
 TEST(zero_repeated_and_many_right_hand_sides) {
   const char *matrix = "1 2 0 0 3; 0 1 1 0 0; 1 3 1 0 3; 0 0 5 7 0";
   const char *rhs = "0 1 1 0 2 0 1; 0 2 2 0 4 1 0; 0 3 3 0 6 1 1; 0 4 4 9 8 0 0";
@@ -77,12 +84,8 @@ TEST(a_block_that_loses_rank_midway) {
 /* A diagonal matrix over a small prime has repeated eigenvalues whatever the preconditioners. */
 TEST(columns_outside_the_krylov_space_get_another_pass) {
   enum { N = 60 };
-  char *matrix = pl_alloc(&test_pool, PL_HOST, (size_t)N * N + 1, 2);
-  for (size_t k = 0; k < (size_t)N * N; k++) {
-    matrix[2 * k] = k % (N + 1) ? '0' : '1';
-    matrix[2 * k + 1] = (k + 1) % N ? ' ' : ';';
-  }
-  problem p = {matrix, random_matrix(N, 12, N, 1, 40), "521", .block = 1, .may_retry = true};
+  problem p = {identity_matrix(N), random_matrix(N, 12, N, 1, 40), "521", .block = 1,
+               .may_retry = true};
   for (p.seed = 1; p.seed < 20; p.seed++) {
     outcome o = run_everywhere(p);
     assert_int_equal(o.vectors, 12);
@@ -119,6 +122,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       CASE(counts_around_the_dimension_and_the_block_width),
       CASE(the_block_width_does_not_change_the_answer_but_the_seed_does),
+      CASE(exchanges_overlap_products),
       CASE(zero_repeated_and_many_right_hand_sides),
       CASE(both_sides_of_wide_and_tall_matrices),
       CASE(a_block_that_loses_rank_midway),

@@ -26,6 +26,7 @@ static pl_status open_job(job *j, const char *matrix,
   pl_options options = PL_OPTIONS_INIT;
   options.device = PL_USE_CPU;
   options.grid_k = options.grid_s = 2;
+  options.block = 2;
   options.threads = 1;
   options.progress = progress;
   *j = (job){0};
@@ -91,6 +92,8 @@ TEST(a_file_that_is_bad_on_one_rank) {
   open_job(&j, test_rank() == 3 ? "6 6 M\n7 1 1\n0 0 0\n" : singular, NULL);
   assert_all_ended(&j, pl_kernel(j.system, &j.x, 1), PL_BAD_INPUT,
                    "out of range (0 to 6) (on rank 3)");
+  open_job(&j, test_rank() % 2 ? "6 6 M\n1 1 1\n0 0 0\n" : singular, NULL);
+  assert_all_ended(&j, pl_kernel(j.system, &j.x, 1), PL_BAD_INPUT, "not those that rank 0 found");
   pl_status status = open_job(&j, test_rank() == 1 ? "7 6 M\n0 0 0\n" : singular, NULL);
   assert_all_ended(&j, status, PL_BAD_INPUT, "not the one that rank 0 found (on rank 1)");
 }
@@ -110,17 +113,10 @@ static pl_backend faulty;
 static int calls;
 
 static void failing_mul(pl_device *device, const pl_field *f, pl_product *product,
-                        pl_direction direction, pl_block out, pl_block in,
-                        const uint32_t *diagonal) {
-  if (++calls == 10) pl_fail(device->err, PL_FAILED, "the device fell off the bus");
-  pl_sparse_mul_cpu(device, f, product, direction, out, in, diagonal);
-}
-
-static void flipping_mul(pl_device *device, const pl_field *f, pl_product *product,
-                         pl_direction direction, pl_block out, pl_block in,
-                         const uint32_t *diagonal) {
-  pl_sparse_mul_cpu(device, f, product, direction, out, in, diagonal);
-  if (++calls == 10) *out.data ^= 1;
+                        pl_direction direction, pl_block out, pl_block in, const uint32_t *diagonal,
+                        pl_range preset) {
+  if (++calls == 18) pl_fail(device->err, PL_FAILED, "the device fell off the bus");
+  pl_sparse_mul_cpu(device, f, product, direction, out, in, diagonal, preset);
 }
 
 /* Loads another, regular matrix in place of the input's. */
@@ -148,16 +144,6 @@ TEST(a_device_error_in_the_middle_of_a_run) {
   assert_all_ended(&j, pl_kernel(j.system, &j.x, 1), PL_FAILED, "fell off the bus (on rank 1)");
 }
 
-TEST(a_flipped_bit_costs_an_attempt_but_not_the_answer) {
-  job j;
-  open_faulty(&j, test_rank() == 2);
-  faulty.mul = flipping_mul;
-  assert_int_equal(pl_kernel(j.system, &j.x, 1), PL_OK);
-  assert_int_equal(j.context->statistics.attempts, 2);
-  assert_int_equal(pl_verify(j.system, j.x, NULL), PL_OK);
-  close_job(&j);
-}
-
 TEST(a_wrong_matrix_on_the_device_is_no_evidence_of_a_zero_kernel) {
   job j;
   open_faulty(&j, true);
@@ -171,7 +157,6 @@ int main(void) {
       CASE(a_file_that_is_bad_on_one_rank),
       CASE(one_rank_stops_all_at_the_same_iteration),
       CASE(a_device_error_in_the_middle_of_a_run),
-      CASE(a_flipped_bit_costs_an_attempt_but_not_the_answer),
       CASE(a_wrong_matrix_on_the_device_is_no_evidence_of_a_zero_kernel),
   };
   return run_mpi_tests(tests, PL_LENGTH(tests));

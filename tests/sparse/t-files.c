@@ -12,7 +12,7 @@
 static pl_block read_dense(const char *path, const char *sm, const char *prime) {
   pl_matrix m;
   pl_field f;
-  if (pl_matrix_open(&m, &f, path, sm, prime, &test_err)) return (pl_block){0};
+  if (pl_matrix_open(&m, &f, path, sm, prime, NULL, &test_err)) return (pl_block){0};
   size_t cols = pl_matrix_cols(&m);
   pl_block x = pl_block_alloc(&test_pool, PL_HOST, &f, cols, cols);
   pl_block out = pl_block_alloc(&test_pool, PL_HOST, &f, pl_matrix_rows(&m), cols);
@@ -183,7 +183,7 @@ TEST(bad_vectors_are_refused) {
 TEST(a_file_that_changes_size_after_opening_is_refused) {
   pl_matrix m;
   pl_field f;
-  pl_matrix_open(&m, &f, test_file("a", "1 1 M\n0 0 0\n"), NULL, PRIME, &test_err);
+  pl_matrix_open(&m, &f, test_file("a", "1 1 M\n0 0 0\n"), NULL, PRIME, NULL, &test_err);
   pl_block x = test_block(&f, 1, 1, (long[]){1});
   test_file("a", "9 9 M\n9 9 1\n0 0 0\n");
   pl_reference_submul(&test_host, &f, x, 0, &m, x);

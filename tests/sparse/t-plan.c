@@ -13,7 +13,7 @@ static void load_model(void) {
   pl_model_prime(&f, 100, 1);
   pl_model_init(&model, &test_pool, &f, ROWS, WEIGHT, test_seed());
   pl_matrix m = pl_model_matrix(&model);
-  assert_int_equal(pl_strip_load(&strip, &test_host, &f, &m, 0, ROWS), PL_OK);
+  assert_int_equal(pl_strip_load(&strip, &test_host, &f, &m, 0, ROWS, true), PL_OK);
 }
 
 /* For a GPU that is as small beside this matrix as an H100 is beside a million rows. */

@@ -4,9 +4,12 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "lanczos/context.h"
 #include "tests/support/table.h"
 
 static const size_t grids[][2] = {{1, 1}, {2, 1}, {1, 2}, {2, 2}, {3, 1}, {1, 3}};
+
+enum { PIECE_BYTES = 1000 }; /* so that small messages are cut as huge ones are */
 
 int test_rank(void) {
   int rank;
@@ -31,6 +34,7 @@ static outcome run_on(MPI_Comm comm, const problem *p, const pl_options *options
   pl_system *system = NULL;
   pl_vectors *b = NULL, *x = NULL;
   pl_status status = pl_context_create(&context, comm, options);
+  if (!status) context->grid.piece_bytes = PIECE_BYTES;
   if (!status)
     status = pl_system_open(context, &system, test_path("a.mtx"), NULL, p->prime,
                             p->left ? PL_LEFT : PL_RIGHT);
@@ -64,7 +68,11 @@ static outcome share(outcome own, bool ran) {
   return o;
 }
 
-static outcome run_on_grid(const problem *p, size_t k, size_t s, pl_device_choice device) {
+static bool reached_limit(void *limit, const pl_statistics *s) {
+  return s->iterations == *(uint64_t *)limit;
+}
+
+outcome run_on_grid(const problem *p, size_t k, size_t s, pl_device_choice device) {
   pl_options options = PL_OPTIONS_INIT;
   options.device = device;
   options.grid_k = k;
@@ -72,6 +80,10 @@ static outcome run_on_grid(const problem *p, size_t k, size_t s, pl_device_choic
   options.block = pl_min(pl_ceil_div(p->block, k), PL_MAX_BLOCK / k) * k;
   options.threads = 1;
   options.seed = p->seed;
+  options.checkpoint = p->checkpoint;
+  options.check_iterations = p->check_iterations;
+  options.progress = reached_limit;
+  options.user = &(uint64_t){p->max_iterations};
   bool runs = (size_t)test_rank() < k * s;
   MPI_Comm comm;
   MPI_Comm_split(MPI_COMM_WORLD, runs, 0, &comm);
@@ -104,6 +116,7 @@ static void check_result(const problem *p, const char *text) {
 }
 
 static void compare(const outcome *o, const outcome *first, bool may_retry) {
+  assert_int_equal(o->statistics.rollbacks, 0);
   if (!may_retry) assert_int_equal(o->statistics.attempts, 1);
   if (o->statistics.attempts == 1 && first->statistics.attempts == 1)
     assert_string_equal(o->text, first->text);
@@ -111,7 +124,7 @@ static void compare(const outcome *o, const outcome *first, bool may_retry) {
   assert_int_equal(o->vectors, first->vectors);
 }
 
-outcome run_everywhere(problem p) {
+problem prepare_problem(problem p) {
   if (!p.prime) p.prime = LARGE_PRIME;
   if (!p.count) p.count = 1;
   if (!p.seed) p.seed = test_seed();
@@ -123,11 +136,29 @@ outcome run_everywhere(problem p) {
     for (char *end = lines; (end = strchr(end, ';'));) *end = '\n';
     test_file("b.txt", lines);
   }
+  return p;
+}
 
+pl_device_choice last_device(void) {
   const char *why;
+  return pl_gpu_count(&why) ? PL_USE_GPU : PL_USE_CPU;
+}
+
+const char *shared_path(void) {
+  static int count;
+  char path[256];
+  snprintf(path, sizeof path, "%s-%d", test_path("shared"), count++);
+  MPI_Bcast(path, sizeof path, MPI_CHAR, 0, MPI_COMM_WORLD);
+  return test_format("%s", path);
+}
+
+/* One grid checks its state at every iteration, and must never find a fault. */
+outcome run_everywhere(problem p) {
+  p = prepare_problem(p);
   outcome first = {0};
-  for (int gpu = 0; gpu <= (pl_gpu_count(&why) > 0); gpu++) {
+  for (int gpu = 0; gpu <= (last_device() == PL_USE_GPU); gpu++) {
     for (size_t g = 0; g < PL_LENGTH(grids); g++) {
+      p.check_iterations = g == 1;
       outcome o = run_on_grid(&p, grids[g][0], grids[g][1], gpu ? PL_USE_GPU : PL_USE_CPU);
       if (!g && !gpu) first = o;
       compare(&o, &first, p.may_retry);
@@ -149,6 +180,14 @@ const char *random_matrix(size_t rows, size_t cols, size_t rank, size_t sparsity
         mpz_set_si(cell(t, i, j), (long)(pl_stream_next(&random) % 19) - 9);
     }
   }
+  const char *text = table_text(t);
+  table_free(t);
+  return text;
+}
+
+const char *identity_matrix(size_t n) {
+  table t = table_zero(n, n);
+  for (size_t i = 0; i < n; i++) mpz_set_ui(cell(t, i, i), 1);
   const char *text = table_text(t);
   table_free(t);
   return text;

@@ -14,11 +14,13 @@
 typedef struct {
   const char *matrix, *rhs; /* no rhs asks for the kernel */
   const char *prime;        /* in decimal; LARGE_PRIME by default */
-  bool left;
-  size_t count; /* 1 by default */
-  size_t block; /* rounded up to a multiple of the grid's k */
+  size_t count;             /* 1 by default */
+  size_t block;             /* rounded up to a multiple of the grid's k */
   uint64_t seed;
+  bool left;
   bool may_retry; /* after which grids need not agree on the bytes */
+  const char *checkpoint;
+  uint64_t max_iterations, check_iterations;
 } problem;
 
 typedef struct {
@@ -32,9 +34,21 @@ typedef struct {
  * test's own arithmetic. Returns that of a single CPU rank. */
 outcome run_everywhere(problem p);
 
+/* The same in two steps, for a single grid: writing the files, and a run on them. */
+problem prepare_problem(problem p);
+outcome run_on_grid(const problem *p, size_t k, size_t s, pl_device_choice device);
+
+/* The last of the devices that this machine has; PL_USE_CPU is the first. */
+pl_device_choice last_device(void);
+
+/* A path that is the same on every rank, and new. */
+const char *shared_path(void);
+
 /* Rows of random entries from −9 to 9, one in `sparsity` of them drawn, with a rank of at most
  * `rank`: every later row is the sum of two earlier ones. */
 const char *random_matrix(size_t rows, size_t cols, size_t rank, size_t sparsity, uint64_t key);
+
+const char *identity_matrix(size_t n);
 
 /* Right-hand sides M·X (or with `left`, Mᵀ·X) for a random X. */
 const char *consistent_rhs(const char *matrix, bool left, size_t count, uint64_t key);

@@ -30,6 +30,15 @@ lacks() { # FILE TEXT
   ! grep -F -- "$2" "$1"
 }
 
+# Repeats a command until it succeeds, for two minutes at most.
+await() {
+  local deadline=$((SECONDS + 120))
+  until "$@" 2>/dev/null; do
+    [ "$SECONDS" -lt "$deadline" ] || { echo "still not true: $*" && tail -n 20 log && return 1; }
+    sleep 0.02
+  done
+}
+
 same_line() { # SM_FILE VECTOR_FILE VECTOR_FILE
   "$PL_BUILD/tests/equal_up_to_scale" "$(head -n 1 "$1" | cut -d ' ' -f 3)" "$2" "$3"
 }
