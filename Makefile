@@ -18,7 +18,7 @@ ifneq ($(filter setup clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 .PHONY: $(MAKECMDGOALS)
 setup:
-	@scripts/setup.sh $(if $(filter lint,$(MAKECMDGOALS)),--lint)
+	@scripts/setup.sh $(addprefix --,$(filter lint check-slurm,$(MAKECMDGOALS)))
 clean:
 	rm -rf $(BUILD)
 $(filter-out setup clean,$(MAKECMDGOALS)):
@@ -111,6 +111,7 @@ help:
 	  setup 'install the packages that are missing, on Debian and Ubuntu' \
 	  demo 'solve a real 30-digit matrix under mpirun, and verify it' \
 	  check 'run the tests' check-sanitized 'run them under ASan and UBSan' \
+	  check-slurm 'run the job scripts under a SLURM of their own, as root' \
 	  lint 'run clang-format, clang-tidy and shellcheck' format 'format the sources' \
 	  info 'show the settings' clean 'remove $(BUILD)'
 

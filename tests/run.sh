@@ -35,7 +35,7 @@ for test in "$@"; do
   skips=$(grep -c '^ok .*# SKIP' <<<"$log")
   if [ "$bad" -eq 0 ] && { [ "$code" -ne 0 ] || [ "$good" -eq 0 ]; }; then bad=1; fi
   printf '%-36s %3d ok %3d failed %4d s\n' "tests/${test##*tests/}" $((good - skips)) "$bad" "$SECONDS"
-  if [ "$bad" -gt 0 ]; then echo "$log"; else sed -n 's/^ok - \(.*\) # SKIP/    skipped \1:/p' <<<"$log"; fi
+  if [ "$bad" -gt 0 ]; then echo "$log"; else sed -n 's/^ok - \(.*\) # SKIP/    skipped \1:/p; s/^# \([0-9]\)/    \1/p' <<<"$log"; fi
   passed=$((passed + good - skips)) failed=$((failed + bad)) skipped=$((skipped + skips))
 done
 

@@ -15,15 +15,22 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(TEST_SUPPORT) $(LIBRARY)
 
 $(BUILD)/tests/mpi/m-failures: TEST_LDFLAGS := -Wl,--wrap=posix_memalign
 
+$(BUILD)/tests/lanczos/m-faults: TEST_LDFLAGS := \
+  $(foreach f,step_plan lu_invert strip_load context_create operator_lift guard_roll_back, \
+    -Wl,--wrap=pl_$f)
+
 $(TEST_TOOL): $(call objects,tests/support/equal_up_to_scale.c)
 	$(link)
 
-.PHONY: tests check check-sanitized lint format
+.PHONY: tests check check-sanitized check-slurm lint format
 tests: $(PROGRAM) $(TEST_PROGRAMS) $(TEST_TOOL)
 
 check: tests
 	@MPIRUN='$(MPIRUN)' tests/run.sh $(BUILD) '$(DATA)' \
 	  $(foreach t,$(TESTS),$(if $(ONLY),$(if $(findstring $(ONLY),$t),$t),$t))
+
+check-slurm: $(PROGRAM)
+	@tests/run.sh $(BUILD) '' tests/cli/slurm.sh
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 check-sanitized:
@@ -36,7 +43,7 @@ TIDIED = $(addprefix tidy/,$(filter %.c %.cpp,$(FORMATTED)))
 
 lint: $(TIDIED)
 	clang-format --dry-run --Werror $(FORMATTED)
-	shellcheck -x .ci/run $(shell find bench scripts tests -name '*.sh')
+	shellcheck -x .ci/run $(shell find bench jobs scripts tests -name '*.sh' -o -name '*.sbatch')
 
 tidy/%: % FORCE
 	@clang-tidy --quiet $< -- $(PL_CPPFLAGS) $(MPI_CFLAGS) -fno-caret-diagnostics \
