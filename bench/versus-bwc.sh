@@ -26,6 +26,13 @@ trap 'rm -rf "$work"' EXIT
 for ending in sparse.bin sparse.rw.bin sparse.cw.bin sm; do
   [ ! -f "$2.$ending" ] || ln -s "$(realpath "$2.$ending")" "$work/m.$ending"
 done
+# It needs the weights of the rows and columns too.
+if [ ! -e "$work/m.sparse.rw.bin" ] || [ ! -e "$work/m.sparse.cw.bin" ]; then
+  rm -f "$work"/m.sparse.[rc]w.bin
+  perl -e 'while (read STDIN, $count, 4) {
+      print $count; read STDIN, $row, 8 * unpack "V", $count; $weight[$_]++ for unpack "(Vx4)*", $row }
+    print STDERR pack "V*", @weight' <"$work/m.sparse.bin" >"$work/m.sparse.rw.bin" 2>"$work/m.sparse.cw.bin"
+fi
 read -r _ dense prime <"$work/m.sm"
 system=("$work/m.sparse.bin" --sm "$work/m.sm")
 
