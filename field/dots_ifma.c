@@ -47,7 +47,8 @@ IFMA PL_FIXED_WIDTH void transpose(vector *x) {
 IFMA PL_FIXED_WIDTH vector bits_from(size_t first, const vector *parts, size_t count, size_t size) {
   vector x = {0};
   UNROLL
-  for (size_t i = first / size; i < first / size + 3; i++) {
+  for (size_t k = 0; k < 3; k++) {
+    size_t i = first / size + k;
     if (i >= count || i * size >= first + 64) continue;
     x |= i * size < first ? parts[i] >> (first - i * size) : parts[i] << (i * size - first);
   }

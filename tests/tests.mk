@@ -37,6 +37,9 @@ check-sanitized:
 	@$(MAKE) --no-print-directory check BUILD=$(BUILD)/sanitized CUDA=0 DATA= \
 	  CFLAGS='$(SANITIZE)' CXXFLAGS='$(SANITIZE)'
 
+# Instrumented, its vectors cannot stay in registers, and the tests take many times as long.
+%/sanitized/obj/field/dots_ifma.c.o: override CFLAGS := -O2
+
 FOLDERS := $(MODULES) include cli bench tests
 FORMATTED = $(shell find $(FOLDERS) -regex '.*\.\(c\|h\|cpp\|cu\|cuh\)')
 TIDIED = $(addprefix tidy/,$(filter %.c %.cpp,$(FORMATTED)))
