@@ -28,22 +28,24 @@ run_until_killed() { # OPTION...
   [ "$code" -eq 0 ] || [ "$code" -eq 137 ] || { cat log && false; }
 }
 
+# A solve that ends before it has had to resume does not count.
 test_killed_solves_end_with_the_bytes_of_an_undisturbed_one() {
   RANDOM=$PL_SEED
-  local kills=0 resumes=0
+  local wanted=${PL_SOLVES:-2} solves=0 kills=0 resumed
   "$planczos" gen --rows 1500 --weight 40 --bits 256 -o m -q
-  for ((seed = 1; seed <= ${PL_SOLVES:-2}; seed++)); do
+  for ((seed = 1; solves < wanted; seed++)); do
+    [ "$seed" -le $((20 * wanted)) ]
     "$planczos" "${solve[@]}" --seed "$seed" -q -o expected
     rm -rf state x
-    while [ ! -e x ]; do
+    for ((resumed = 0; ; kills++)); do
       run_until_killed --seed "$seed" --checkpoint state --checkpoint-every 0.01s -o x
-      [ -e x ] || kills=$((kills + 1))
-      ! grep -q resuming log || resumes=$((resumes + 1))
+      ! grep -q resuming log || resumed=1
+      [ ! -e x ] || break
     done
     cmp x expected
+    solves=$((solves + resumed))
   done
-  [ -z "${PL_SOLVES:-}" ] || echo "# $kills kills, $resumes resumes" >&3
-  [ "$resumes" -gt 0 ]
+  [ -z "${PL_SOLVES:-}" ] || echo "# $solves solves, $kills kills" >&3
 }
 
 run_tests 3>&1
