@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/util.h"
 #include "bench/bench.h"
+#include "cli/selftest/trial.h"
 #include "field/integer.h"
 #include "sparse/reference.h"
 
@@ -45,16 +46,6 @@ typedef struct {
   pl_block out;
 } product;
 
-static void largest_prime(pl_field *f, size_t bits, pl_error *err) {
-  mpz_t p;
-  mpz_init_set_ui(p, 1);
-  mpz_setbit(p, bits);
-  do mpz_sub_ui(p, p, 2);
-  while (!mpz_probab_prime_p(p, 1));
-  pl_field_init(f, p, "bench", err);
-  mpz_clear(p);
-}
-
 static operand random_operand(product *p, size_t rows, uint64_t index) {
   size_t cols = p->cell->cols, filled = pl_min(rows, PERIOD);
   operand x = {pl_block_alloc(&p->pool, PL_DEVICE, &p->field, rows, cols),
@@ -70,7 +61,7 @@ static operand random_operand(product *p, size_t rows, uint64_t index) {
 
 static void prepare(product *p) {
   const cell *c = p->cell;
-  largest_prime(&p->field, c->bits, &p->b->context->err);
+  trial_prime(&p->field, c->bits, 0); /* the largest */
   p->left = random_operand(p, c->rows, 0);
   p->right = random_operand(p, p->gram ? c->rows : c->cols, 1);
   p->out = pl_block_alloc(&p->pool, PL_DEVICE, &p->field, p->gram ? c->cols : c->rows, c->cols);

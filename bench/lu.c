@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "base/util.h"
 #include "bench/bench.h"
-#include "field/integer.h"
+#include "cli/selftest/trial.h"
 #include "gpu_dense/lu_reference.h"
 
 /* The twin is timed at this size at most, where it takes a few seconds on 16 cores. */
@@ -15,19 +15,6 @@ typedef struct {
   pl_lu lu;
   pl_block a, inverse; /* on the device; no inverse if only the factors are wanted */
 } job;
-
-/* The largest prime of that size. */
-static pl_field field_of(bench *b, size_t bits) {
-  pl_field f = {0};
-  mpz_t p;
-  mpz_init(p);
-  mpz_setbit(p, bits);
-  mpz_sub_ui(p, p, 1);
-  while (!mpz_probab_prime_p(p, 1)) mpz_sub_ui(p, p, 2);
-  pl_field_init(&f, p, "bench", &b->context->err);
-  mpz_clear(p);
-  return f;
-}
 
 static pl_block random_block(pl_pool *pool, const pl_field *f, size_t rows, size_t cols,
                              uint64_t key) {
@@ -97,7 +84,8 @@ static void measure(bench *b, size_t bits, size_t n, bool invert) {
   if (!bench_wanted(b, result.name)) return;
   uint64_t seed = b->context->options.seed;
   double limbs = (double)bits / 32;
-  pl_field f = field_of(b, bits);
+  pl_field f;
+  trial_prime(&f, bits, 0); /* the largest */
   job j;
   pl_block a = prepare(&j, &b->context->device, &f, n, invert, seed);
   result.seconds = bench_time(b, work, &j);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "field/integer.h"
 
 static size_t element_bytes(pl_block b) { return b.words * sizeof(pl_word); }
 
@@ -71,5 +72,11 @@ bool pl_block_same_col(pl_block a, pl_block b, size_t col) {
 bool pl_block_all_zero(pl_block b) {
   for (size_t i = 0; i < b.rows * b.cols * b.words; i++)
     if (b.data[i]) return false;
+  return true;
+}
+
+bool pl_block_is_reduced(const pl_field *f, pl_block b) {
+  for (size_t i = 0; i < b.rows * b.cols; i++)
+    if (mpn_cmp(pl_at(b, 0, i), f->p, (mp_size_t)f->words) >= 0) return false;
   return true;
 }

@@ -56,6 +56,9 @@ static inline bool pl_block_is_zero(const pl_field *f, pl_block b, size_t col) {
   return pl_block_first_nonzero(f, b, col) == b.rows;
 }
 
+/* Whether every element is below p. */
+bool pl_block_is_reduced(const pl_field *f, pl_block b);
+
 bool pl_block_all_zero(pl_block b);
 bool pl_block_same_col(pl_block a, pl_block b, size_t col);
 

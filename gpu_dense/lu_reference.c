@@ -8,14 +8,8 @@ static void addmul(const pl_field *f, mpz_ptr sum, const pl_word *a, const pl_wo
   mpz_addmul(sum, pl_field_view(f, a_view, a), pl_field_view(f, b_view, b));
 }
 
-static bool is_reduced(const pl_field *f, pl_block b) {
-  for (size_t i = 0; i < b.rows * b.cols; i++)
-    if (mpn_cmp(pl_at(b, 0, i), f->p, (mp_size_t)f->words) >= 0) return false;
-  return true;
-}
-
 bool pl_lu_check_product(const pl_field *f, pl_block a, pl_block x, pl_block b) {
-  bool good = is_reduced(f, x);
+  bool good = pl_block_is_reduced(f, x);
   mpz_t sum, view;
   mpz_init(sum);
   for (size_t i = 0; i < b.rows; i++) {
@@ -73,7 +67,7 @@ bool pl_lu_check_factors(const pl_lu *lu, pl_block factors, pl_block a, pl_block
   pl_pool pool = {.device = lu->device};
   pl_block y = pl_block_alloc(&pool, PL_HOST, lu->f, a.rows, 1);
   bool good = y.data && is_permutation(lu->row_order, a.rows) &&
-              is_permutation(lu->col_order, a.cols) && is_reduced(lu->f, factors) &&
+              is_permutation(lu->col_order, a.cols) && pl_block_is_reduced(lu->f, factors) &&
               has_rank(lu->f, factors, lu->rank);
   for (size_t col = 0; good && col < x.cols; col++) good = same_image(lu, factors, a, x, col, y);
   pl_pool_release(&pool);

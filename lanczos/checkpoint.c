@@ -5,7 +5,6 @@
 
 #include "base/hash.h"
 #include "base/util.h"
-#include "field/integer.h"
 #include "mpi/file.h"
 #include "sparse/text.h"
 
@@ -68,18 +67,13 @@ static uint64_t move_body(const pl_grid *grid, const char *path, bool writing,
   return file.checksum;
 }
 
-static bool is_reduced(const pl_field *f, pl_block b) {
-  for (size_t i = 0; i < b.rows * b.cols; i++)
-    if (mpn_cmp(pl_at(b, 0, i), f->p, (mp_size_t)f->words) >= 0) return false;
-  return true;
-}
-
 pl_status pl_checkpoint_read(pl_state *state, const pl_grid *grid, const pl_field *f,
                              const char *path, const pl_header *header) {
   if (move_body(grid, path, false, state, header->identity.unknowns) != header->body_checksum)
     damaged(grid->err, path, "its content fails its checksum");
   for (pl_state_block i = 0; i < PL_STATE_BLOCKS; i++)
-    if (!is_reduced(f, state->block[i])) damaged(grid->err, path, "a value is not below the prime");
+    if (!pl_block_is_reduced(f, state->block[i]))
+      damaged(grid->err, path, "a value is not below the prime");
   return pl_grid_agree(grid);
 }
 
