@@ -9,6 +9,7 @@ stop_slurm() {
   wait
 }
 
+# A requeued job waits until its old credential has expired, which takes 120 s by default.
 start_slurm() {
   [ "$(id -u)" -eq 0 ] || skip "SLURM's daemons need root"
   local home=$scratch/slurm$RANDOM port=$((20000 + RANDOM % 5000 * 2))
@@ -22,7 +23,7 @@ SlurmctldHost=$(hostname -s)(127.0.0.1)
 SlurmctldPort=$port
 SlurmdPort=$((port + 1))
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
-AuthInfo=socket=$home/munge
+AuthInfo=socket=$home/munge,cred_expire=10
 StateSaveLocation=$home/state
 SlurmdSpoolDir=$home/spool
 SlurmctldPidFile=$home/slurmctld.pid
@@ -68,7 +69,6 @@ signalled_job_requeues_and_finishes() { # SCRIPT OPTION...
   scancel --signal=USR1 "$job"
   await job_is PENDING
   has log 'the same command resumes'
-  scontrol update JobId="$job" StartTime=now
   await job_is COMPLETED
   has log 'resuming at iteration'
   "$planczos" verify "${system[@]}" --solution "$prefix.txt"
