@@ -5,10 +5,18 @@
 #include "lanczos/context.h"
 #include "lanczos/cost.h"
 
-/* Collective over `world`, which gets any failure. Scales the rates to the context's device, by
- * timing on every rank at once the columns that the shape gives it. It times `system` if that is
- * given and small, and otherwise a matrix of the model. */
-void calibrate(pl_rates *rates, pl_context *context, const pl_system *system, const pl_field *f,
-               pl_size size, pl_shape shape, const pl_grid *world);
+typedef struct {
+  pl_context *context;
+  const pl_grid *world;    /* the context's ranks; it gets any failure */
+  const pl_system *system; /* timed itself if it is small; may be NULL */
+  const pl_field *f;
+  pl_size size;
+  pl_shape shape;
+  bool network; /* time the exchanges too: the shape has as many ranks as the world */
+} calibration;
+
+/* Collective. Scales the rates to the context's device, by timing on every rank at once the work
+ * that the shape gives it. */
+void calibrate(pl_rates *rates, const calibration *c);
 
 #endif

@@ -22,11 +22,11 @@ pl_status probe_open(probe *p, pl_system *system, size_t width) {
   p->layout_bytes = device->bytes_held - device->scratch_bytes;
   if (pl_operator_init(&p->op, &p->pool, system, &p->guard, strip, width, context->options.seed))
     return context->err.status;
-  size_t rows = pl_max(p->op.n, strip.rows);
-  p->random = pl_block_alloc(&p->pool, PL_HOST, p->op.f, rows, width);
+  size_t rows = pl_max(p->op.n, strip.rows), cols = p->op.image.cols;
+  p->random = pl_block_alloc(&p->pool, PL_HOST, p->op.f, rows, cols);
   if (p->random.data) pl_block_random(p->op.f, p->random, 0, context->options.seed);
   p->in = pl_block_clone(&p->pool, PL_DEVICE, p->random);
-  p->out = pl_block_alloc(&p->pool, PL_DEVICE, p->op.f, rows, width);
+  p->out = pl_block_alloc(&p->pool, PL_DEVICE, p->op.f, rows, cols);
   return context->err.status;
 }
 
@@ -45,6 +45,16 @@ double probe_product_seconds(probe *p, pl_direction direction) {
   return bench_time_on(&p->context->device, multiply, p);
 }
 
+static void multiply_both_ways(void *argument) {
+  probe *p = argument;
+  pl_operator_multiply(&p->op, PL_FORWARD, p->op.image, p->in);
+  pl_operator_multiply(&p->op, PL_TRANSPOSED, p->out, p->op.image);
+}
+
+double probe_sparse_seconds(probe *p) {
+  return (double)p->op.parts * bench_time_on(&p->context->device, multiply_both_ways, p);
+}
+
 /* Leaves the statistics of the warm-up in `user`. */
 static bool enough(void *user, const pl_statistics *s) {
   pl_statistics *warm = user;
@@ -59,8 +69,9 @@ double probe_iteration_seconds(probe *p) {
   pl_statistics warm = {0}, *s = &context->statistics;
   context->options.progress = enough;
   context->options.user = &warm;
-  if (pl_recurrence_run(&p->op, pl_operator_share(&p->op, &p->pool, 1),
-                        pl_block_rows(p->random, 0, p->op.n), 1,
+  pl_block first = pl_operator_share(&p->op, &p->pool, p->op.width);
+  if (first.data) pl_operator_random(&p->op, first, options.seed);
+  if (pl_recurrence_run(&p->op, pl_operator_share(&p->op, &p->pool, 1), first, 1,
                         pl_operator_share(&p->op, &p->pool, 0)) == PL_STOPPED)
     pl_error_clear(&context->err);
   context->options = options;

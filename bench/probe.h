@@ -1,4 +1,4 @@
-/* A system on a single rank, set up as for a solve, so that its steps can be timed. */
+/* A system on its context's grid, set up as for a solve, so that its steps can be timed. */
 #ifndef PL_BENCH_PROBE_H
 #define PL_BENCH_PROBE_H
 
@@ -11,7 +11,7 @@ typedef struct {
   pl_guard guard;
   pl_operator op;
   size_t layout_bytes; /* of the strip on the device, without the scratch space */
-  pl_block random;     /* on the host */
+  pl_block random;     /* on the host: the columns of one product */
   pl_block in, out;    /* on the device: the same, and room for a product */
   pl_direction direction;
 } probe;
@@ -23,7 +23,10 @@ void probe_close(probe *p);
 /* Of one product, which is left in `out`, with D2 or D1 as its diagonal. */
 double probe_product_seconds(probe *p, pl_direction direction);
 
-/* Of one iteration from the random block, whose state the guard is left with. */
+/* Of all the products in an iteration, without its exchanges. */
+double probe_sparse_seconds(probe *p);
+
+/* Collective. Of one iteration from the random block, whose state the guard is left with. */
 double probe_iteration_seconds(probe *p);
 
 #endif

@@ -7,7 +7,7 @@ if [ $# -lt 4 ]; then
 Usage: bench/scaling.sh PREFIX DEVICE DIMENSIONS GRID...
   PREFIX      names PREFIX.sparse.bin and PREFIX.sm
   DIMENSIONS  how many each run covers, at least: its iterations times its block width
-PLANCZOS (default: build/planczos) can be set, and BANDWIDTH, in GB/s between ranks (default: 3).
+PLANCZOS (default: build/planczos) can be set.
 USAGE
   exit 2
 fi
@@ -22,7 +22,7 @@ echo "grid block    G/s  ms an iteration   MB sent in one      MB of memory"
 for grid in "${@:4}"; do
   launch=(mpirun --oversubscribe --bind-to none -np $((${grid/x/*})) "$planczos")
   system=("$1.sparse.bin" --sm "$1.sm" --device "$2" --grid "$grid" --threads 1 --quiet)
-  "${launch[@]}" plan "${system[@]}" --bandwidth "${BANDWIDTH:-3}" --report "$work/plan" >/dev/null
+  "${launch[@]}" plan "${system[@]}" --report "$work/plan" >/dev/null
   block=$(field plan block)
   "${launch[@]}" kernel "${system[@]}" --block "$block" --max-iterations $((($3 + block - 1) / block)) \
     --report "$work/run" -o "$work/x" 2>"$work/log" || [ $? -eq 75 ] || { cat "$work/log" >&2 && exit 1; }

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +39,8 @@ int main(int argc, char **argv) {
   if (!cli_parse(&run.args, argc, argv, &run.err) && (run.args.help || run.args.version))
     return describe(&run.args);
 
-  signal(SIGXFSZ, SIG_IGN); /* a file size limit becomes a write error */
+  signal(SIGXFSZ, SIG_IGN);             /* a file size limit becomes a write error */
+  mallopt(M_MMAP_THRESHOLD, 128 << 10); /* or glibc would keep freed arrays of up to 32 MB */
   if (run.args.command == CLI_KERNEL || run.args.command == CLI_SOLVE) cli_signals_catch();
   start_mpi();
   pl_grid_open(&run.world, MPI_COMM_WORLD, &run.err);

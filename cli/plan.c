@@ -56,8 +56,9 @@ static forecast predict(const plan *p, pl_shape shape) {
 static void print_choice(const plan *p, forecast f) {
   printf("system: %zu x %zu, about %" PRIu64 " nonzeros, %zu-bit prime\n", p->size.equations,
          p->size.unknowns, p->size.nonzeros, p->field.bits);
-  printf("rates: %s; network %.3g GB/s, %.3g us\n", p->basis, p->measured.bandwidth / 1e9,
-         p->measured.latency * 1e6);
+  printf("rates: %s; network %.3g GB/s, %.3g us\n", p->basis,
+         p->measured.bandwidth / p->measured.exchange_factor / 1e9,
+         p->measured.latency * p->measured.exchange_factor * 1e6);
   printf("grid: %zux%zu\nblock: %zu\n", f.shape.k, f.shape.s, f.shape.width);
   printf("iteration: %.3g ms (sparse %.3g, dense %.3g, exchanges %.3g)\n",
          1e3 * pl_cost_seconds(f.cost), 1e3 * f.cost.sparse, 1e3 * f.cost.dense,
@@ -164,8 +165,9 @@ static void find_rates(cli_run *run, plan *p, pl_context *context, pl_system *sy
   p->measured = p->typical;
   snprintf(p->basis, sizeof p->basis, "an H100's, as there is no GPU here to measure");
   if (elsewhere) return;
-  calibrate(&p->measured, context, system, &p->field, p->size, choose(p, a->options.grid_k),
-            &run->world);
+  bool network = p->ranks == run->world.ranks && !(a->bandwidth > 0) && !(a->latency > 0);
+  calibrate(&p->measured, &(calibration){context, &run->world, system, &p->field, p->size,
+                                         choose(p, a->options.grid_k), network});
   snprintf(p->basis, sizeof p->basis, "measured on the %s%s", context->device.name,
            p->typical.gpu ? ""
                           : cli_label_of(", %d thread%s a rank", context->host.threads,
@@ -180,6 +182,7 @@ void cli_plan(cli_run *run) {
   pl_options options = PL_OPTIONS_INIT;
   options.device = a->options.device == PL_USE_CPU ? PL_USE_CPU : PL_USE_AUTO;
   options.threads = a->options.threads;
+  options.exchange = a->options.exchange;
   pl_context *context;
   pl_system *system = NULL;
   pl_status status = pl_context_create(&context, run->world.all, &options);

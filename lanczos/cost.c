@@ -18,7 +18,8 @@ enum {
 static const double ALGEBRA_RATE = 0.7e9; /* products of words in a second, on small matrices */
 static const double STAGING_RATE = 25e9;  /* bytes in a second, between the host and a GPU */
 static const double SLOWEST_GATHER = 3.5; /* when nearly all miss the cache */
-static const double BUFFER_BYTES = 3e6;   /* of the readers, MPI and the allocator */
+static const double BUFFER_BYTES = 6e5;   /* of the readers and the allocator */
+static const double SMALL_PRODUCT_BYTES = 6e8; /* gathered; below this a GPU cuts most rows up */
 static const double MEMORY_ERROR = 0.1;
 static const double LEAST_GAIN = 1.04; /* for a shape that needs more memory */
 
@@ -27,6 +28,7 @@ pl_rates pl_rates_typical(bool gpu, int threads) {
                 .staged = gpu,
                 .sparse_factor = 1,
                 .dense_factor = 1,
+                .exchange_factor = 1,
                 .bandwidth = 10e9,
                 .latency = 5e-6,
                 .device_bytes = INFINITY,
@@ -35,7 +37,7 @@ pl_rates pl_rates_typical(bool gpu, int threads) {
     r.gathered = 11e12, r.least_gather = 64, r.cache = 128e6;
     r.streamed = 2.2e12, r.products = 5.5e12, r.fixed = 70e-6;
   } else {
-    r.gathered = 60e9 * threads, r.least_gather = 96, r.cache = 2e6;
+    r.gathered = 60e9 * threads, r.least_gather = 96, r.cache = 2e6, r.line_terms = 32;
     r.streamed = 10e9 * threads, r.products = (pl_cpu_features().ifma ? 3.5e9 : 0.8e9) * threads;
     r.fixed = 2e-6 * (4 + threads);
   }
@@ -82,12 +84,12 @@ static portion portion_of(pl_size size, pl_shape shape, bool gpu) {
 }
 
 /* Each doubling of the sources beyond the cache adds half of the time within it. */
-static double gather_seconds(portion p, double sources, pl_rates r) {
+static double gather_seconds(portion p, double lines, double sources, pl_rates r) {
   double tile = p.tile * p.element, rest = fmod(p.cols, p.tile) * p.element;
   double bytes = floor(p.cols / p.tile) * fmax(tile, r.least_gather) +
                  (rest > 0 ? fmax(rest, r.least_gather) : 0);
   double slowdown = fmin(1 + log2(fmax(sources * tile / r.cache, 1)) / 2, SLOWEST_GATHER);
-  return p.parts * p.nonzeros * bytes * slowdown / r.gathered;
+  return p.parts * (p.nonzeros * slowdown + lines * r.line_terms) * bytes / r.gathered;
 }
 
 static double product_seconds(portion p, double products, pl_rates r) {
@@ -96,7 +98,7 @@ static double product_seconds(portion p, double products, pl_rates r) {
 
 static double sparse_seconds(portion p, pl_rates r) {
   double cols = p.width / p.k;
-  return gather_seconds(p, p.n, r) + gather_seconds(p, p.rows, r) +
+  return gather_seconds(p, p.rows, p.n, r) + gather_seconds(p, p.n, p.rows, r) +
          SPARSE_PASSES * (p.rows + p.n) * cols * p.element / r.streamed +
          product_seconds(p, 2 * p.dense * cols, r);
 }
@@ -140,7 +142,9 @@ static double layout_bytes(portion p, bool gpu) {
                       : 3 * p.rows;
   double sums = 1.25 * fmax(pieces, p.n) * p.tile * p.element,
          upload = 12 * fmin(p.nonzeros, 1 << 22);
-  return 7 * p.nonzeros + 8 * (p.rows + p.n) + dense + fmax(sums, upload);
+  bool short_pieces = p.nonzeros * p.tile * p.element < SMALL_PRODUCT_BYTES;
+  double tallies = short_pieces ? 320 * fmin(p.rows, p.nonzeros / 64) : 0;
+  return 7 * p.nonzeros + 8 * (p.rows + p.n) + dense + tallies + fmax(sums, upload);
 }
 
 static void add_memory(pl_cost *cost, portion p, pl_rates r) {
@@ -158,10 +162,11 @@ static void add_memory(pl_cost *cost, portion p, pl_rates r) {
   double answering = 2 * block + 4 * x + (2 * p.n + p.equations) * p.solutions * p.element + 3 * x;
   if (r.gpu) {
     cost->device_bytes = always + window;
-    cost->host_bytes = fmax(loading, (r.staged ? exchange : 0) + fmax(iterating, answering));
-  } else {
     cost->host_bytes =
-        fmax(layout_bytes(p, false) + loading, always + fmax(window + iterating, answering));
+        fmax(loading, (r.staged ? exchange : 0) + r.mpi_bytes + fmax(iterating, answering));
+  } else {
+    cost->host_bytes = fmax(layout_bytes(p, false) + loading,
+                            always + r.mpi_bytes + fmax(window + iterating, answering));
   }
   cost->host_bytes += BUFFER_BYTES;
 }
@@ -171,7 +176,7 @@ pl_cost pl_cost_of(pl_size size, pl_shape shape, pl_rates rates) {
   pl_cost cost = {.sparse = rates.sparse_factor * sparse_seconds(p, rates),
                   .dense = rates.dense_factor * dense_seconds(p, rates),
                   .sent_bytes = sent_bytes(p)};
-  cost.exchange = exchange_seconds(p, rates, cost.sparse);
+  cost.exchange = rates.exchange_factor * exchange_seconds(p, rates, cost.sparse);
   add_memory(&cost, p, rates);
   return cost;
 }

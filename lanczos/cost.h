@@ -23,15 +23,18 @@ typedef struct {
 /* What one rank has to work with. Rates are for a second. */
 typedef struct {
   bool gpu, staged;
-  double gathered;                    /* bytes of sources, in a sparse product */
-  double least_gather;                /* fewer bytes than this for an entry take as long */
-  double cache;                       /* more bytes of sources than this are slower */
-  double streamed;                    /* bytes of blocks, in passes over them */
-  double products;                    /* of words, in dense products */
-  double fixed;                       /* the seconds of an iteration that has no work */
-  double sparse_factor, dense_factor; /* measured times over those that the rates give */
-  double bandwidth, latency;          /* of the network */
+  double gathered;           /* bytes of sources, in a sparse product */
+  double least_gather;       /* fewer bytes than this for an entry take as long */
+  double cache;              /* more bytes of sources than this are slower */
+  double streamed;           /* bytes of blocks, in passes over them */
+  double products;           /* of words, in dense products */
+  double fixed;              /* the seconds of an iteration that has no work */
+  double line_terms;         /* finishing a line of a product takes as long as this many entries */
+  double bandwidth, latency; /* of the network */
   double device_bytes, host_bytes;
+  double mpi_bytes; /* that its buffers take on the host, once exchanges have begun */
+  /* Measured times over those that the rates give. */
+  double sparse_factor, dense_factor, exchange_factor;
 } pl_rates;
 
 /* Those of an H100 or of recent server cores, with 10 GB/s and 5 µs between ranks, and any amount
