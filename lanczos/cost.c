@@ -37,7 +37,7 @@ pl_rates pl_rates_typical(bool gpu, int threads) {
     r.gathered = 11e12, r.least_gather = 64, r.cache = 128e6;
     r.streamed = 2.2e12, r.products = 5.5e12, r.fixed = 70e-6;
   } else {
-    r.gathered = 60e9 * threads, r.least_gather = 96, r.cache = 2e6, r.line_terms = 32;
+    r.gathered = 30e9 * threads, r.least_gather = 72, r.cache = 2e6, r.line_terms = 40;
     r.streamed = 10e9 * threads, r.products = (pl_cpu_features().ifma ? 3.5e9 : 0.8e9) * threads;
     r.fixed = 2e-6 * (4 + threads);
   }
@@ -129,7 +129,8 @@ static double exchange_seconds(portion p, pl_rates r, double sparse) {
   double hidden = r.gpu && p.parts > 1 ? fmin(wire / 2, sparse) : 0;
   double staged = r.staged ? whole * (p.s > 1 ? 3 + (p.k > 1 ? 3 : 1) / p.s : 4) : 0;
   double rounds = 2 * p.parts * ((p.k > 1) + (p.s > 1)) + 2 * log2(p.k * p.s);
-  return wire - hidden + staged / STAGING_RATE + rounds * r.latency;
+  double copied = r.gpu ? 0 : 4 * sent_bytes(p) / r.streamed; /* into MPI's buffers, and out */
+  return wire - hidden + staged / STAGING_RATE + copied + rounds * r.latency;
 }
 
 /* Both directions' entries and indices; on a GPU also the sums of the pieces. */
