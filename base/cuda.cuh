@@ -61,6 +61,15 @@ class Branch {
 
 __device__ inline size_t thread_index() { return size_t{blockIdx.x} * kThreads + threadIdx.x; }
 
+// Swaps `high` of the lane without that bit in its number with `low` of the lane with it.
+template <typename T>
+__device__ void swap_across(unsigned bit, T &low, T &high) {
+  bool upper = threadIdx.x & bit;
+  T received = __shfl_xor_sync(~0U, upper ? low : high, bit);
+  low = upper ? received : low;
+  high = upper ? high : received;
+}
+
 }  // namespace pl
 
 #endif

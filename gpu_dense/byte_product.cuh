@@ -201,11 +201,9 @@ __global__ void __launch_bounds__(kTileThreads, 1)
 // output.write(tile, sums) afterwards. A row has at most kMostByteTerms bytes.
 template <typename Output>
 void multiply_bytes(pl_device *device, const ByteProduct &p, const Output &output) {
-  int gpu, room;
-  if (device->err->status || !check(device, cudaGetDevice(&gpu)) ||
-      !check(device, cudaDeviceGetAttribute(&room, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu)))
-    return;
-  unsigned stages = pl_clamp((room - kStageAlignment) / kStageBytes, 2, kMostStages);
+  if (device->err->status) return;
+  unsigned stages =
+      pl_clamp((device->shared_bytes - kStageAlignment) / kStageBytes, 2, kMostStages);
   unsigned bytes = stages * kStageBytes + kStageAlignment;
   if (!check(device, cudaFuncSetAttribute(multiply_tiles<Output>,
                                           cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)))

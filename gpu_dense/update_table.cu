@@ -72,15 +72,9 @@ __device__ Packed pack(const TileSums &sums, int row, int chunk) {
   return packed;
 }
 
-// Swaps `high` of the lane without that bit in its number with `low` of the lane with it.
 __device__ void swap_across(unsigned bit, Packed &low, Packed &high) {
-  bool upper = threadIdx.x & bit;
 #pragma unroll
-  for (int i = 0; i <= kLimbsPerChunk; i++) {
-    Limb received = __shfl_xor_sync(~0u, upper ? low.limb[i] : high.limb[i], bit);
-    low.limb[i] = upper ? received : low.limb[i];
-    high.limb[i] = upper ? high.limb[i] : received;
-  }
+  for (int i = 0; i <= kLimbsPerChunk; i++) pl::swap_across(bit, low.limb[i], high.limb[i]);
 }
 
 // Transposes within each quad, so that lane r gets all of row r.

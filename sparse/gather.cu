@@ -49,14 +49,6 @@ struct Lane {
   __device__ uint32_t index() const { return slice * kSlicePieces + piece; }
 };
 
-// Swaps `high` of the lane without that bit in its number with `low` of the lane with it.
-__device__ void swap_across(unsigned bit, int64_t &low, int64_t &high) {
-  bool upper = threadIdx.x & bit;
-  int64_t received = __shfl_xor_sync(~0U, upper ? low : high, bit);
-  low = upper ? received : low;
-  high = upper ? high : received;
-}
-
 // L2 takes a sector's atomics as one. So four lanes transpose their sums, and add a quad at a time.
 __device__ void add_to_tallies(const QuadSum &sum, Sums sums, uint32_t quad, uint32_t tally) {
   int64_t limbs[] = {sum.limb(0), sum.limb(1), sum.limb(2), sum.limb(3)};
@@ -153,7 +145,7 @@ __device__ void sum_wide(QuadSum &sum, const uint4 *step, uint32_t steps, Source
 }
 
 template <bool kSkewed>
-__global__ void __maxnreg__(kSkewed ? 48 : 40) sum_pieces(Slices s, Tile tile, Sums sums) {
+__global__ void __maxnreg__(kSkewed ? 48 : 40) sum_pieces(Slices s, SourceTile tile, Sums sums) {
   Lane lane(s.staged_slices * tile.quads + static_cast<uint32_t>(thread_index() / kWarp),
             tile.quads);
   if (lane.slice >= s.slices) return;
@@ -205,7 +197,8 @@ __device__ void sum_staged(QuadSum &sum, const uint4 *step, uint32_t steps, Band
   if (steps) band.add(sum, even);
 }
 
-__device__ void stage_band(uint4 *band, const Slices &s, Tile tile, uint32_t quad, uint32_t first) {
+__device__ void stage_band(uint4 *band, const Slices &s, SourceTile tile, uint32_t quad,
+                           uint32_t first) {
   uint32_t count = min(s.band_sources, s.staged_sources - first);
 #pragma unroll 4
   for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) {
@@ -215,7 +208,7 @@ __device__ void stage_band(uint4 *band, const Slices &s, Tile tile, uint32_t qua
 }
 
 // A thread block for each multiprocessor. Its warps take the next slice as they come free.
-__global__ void __maxnreg__(48) sum_staged_pieces(Slices s, Tile tile, Sums sums) {
+__global__ void __maxnreg__(48) sum_staged_pieces(Slices s, SourceTile tile, Sums sums) {
   extern __shared__ uint4 band[];
   __shared__ uint32_t next_slice;
   uint32_t quad = blockIdx.x, lane = threadIdx.x % kWarp, first = s.share_start[blockIdx.y];
@@ -248,7 +241,7 @@ int shared_percent(const pl_device *device, const Slices &slices) {
   return static_cast<int>(pl_min(pl_ceil_div(100 * bytes, device->shared_bytes), 100));
 }
 
-void gather_staged(pl_device *device, const Slices &slices, Tile tile, Sums sums) {
+void gather_staged(pl_device *device, const Slices &slices, SourceTile tile, Sums sums) {
   size_t bytes = band_bytes(slices);
   prefer_shared(device, sum_staged_pieces, shared_percent(device, slices));
   if (device->err->status ||
@@ -262,7 +255,7 @@ void gather_staged(pl_device *device, const Slices &slices, Tile tile, Sums sums
   check(device, cudaGetLastError());
 }
 
-void gather_rest(pl_device *device, const Slices &slices, Tile tile, Sums sums) {
+void gather_rest(pl_device *device, const Slices &slices, SourceTile tile, Sums sums) {
   auto kernel = slices.warm_sources ? sum_pieces<true> : sum_pieces<false>;
   prefer_shared(device, kernel, shared_percent(device, slices));
   launch(device, kernel, size_t{slices.slices - slices.staged_slices} * kSlicePieces * tile.quads,

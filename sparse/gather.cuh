@@ -13,7 +13,7 @@ namespace pl {
 // line.
 constexpr unsigned kTileQuads = 8;
 
-struct Tile {
+struct SourceTile {
   const uint4 *in;  // the tile's first quad of source 0
   uint32_t pitch;   // quads from one source to the next
   uint32_t quads;
@@ -38,8 +38,8 @@ struct Sums {
 // multiprocessor has one setting at a time.
 int shared_percent(const pl_device *device, const Slices &slices);
 
-void gather_staged(pl_device *device, const Slices &slices, Tile tile, Sums sums);
-void gather_rest(pl_device *device, const Slices &slices, Tile tile, Sums sums);
+void gather_staged(pl_device *device, const Slices &slices, SourceTile tile, Sums sums);
+void gather_rest(pl_device *device, const Slices &slices, SourceTile tile, Sums sums);
 
 }  // namespace pl
 

@@ -118,7 +118,8 @@ __global__ void __launch_bounds__(kThreads) finish_lines(Field<N> field, Job<N> 
 template <int N>
 void multiply_tile(pl_device *device, const Field<N> &field, Job<N> job) {
   const Slices &slices = job.side.slices;
-  Tile tile = {reinterpret_cast<const uint4 *>(job.in), job.pitch * (N / 4), job.cols * (N / 4)};
+  SourceTile tile = {reinterpret_cast<const uint4 *>(job.in), job.pitch * (N / 4),
+                     job.cols * (N / 4)};
   size_t quads = (size_t{slices.slices} * kSlicePieces - slices.first_stored) * tile.quads;
   auto *low =
       static_cast<uint4 *>(pl_device_scratch(device, quads * (sizeof(uint4) + sizeof(int32_t))));
