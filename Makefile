@@ -18,7 +18,7 @@ ifneq ($(filter setup clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 .PHONY: $(MAKECMDGOALS)
 setup:
-	@scripts/setup.sh $(addprefix --,$(filter lint check-slurm,$(MAKECMDGOALS)))
+	@scripts/setup.sh $(addprefix --,$(filter lint check-slurm fuzz,$(MAKECMDGOALS)))
 clean:
 	rm -rf $(BUILD)
 $(filter-out setup clean,$(MAKECMDGOALS)):
@@ -37,30 +37,35 @@ endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 $(if $(WERROR),-Werror)
 PL_CPPFLAGS := -I. -Iinclude -D_GNU_SOURCE -DPL_CUDA=$(CUDA) $(CPPFLAGS)
-PL_CFLAGS := -std=c11 -fopenmp $(MPI_CFLAGS) $(WARNINGS) -Wmissing-prototypes -Wstrict-prototypes
+# The objects serve the shared libraries too, which export only what the public headers declare.
+SHAREABLE := -fPIC -fvisibility=hidden
+PL_CFLAGS := -std=c11 -fopenmp $(SHAREABLE) $(MPI_CFLAGS) $(WARNINGS) -Wmissing-prototypes -Wstrict-prototypes
 PL_CXXFLAGS := -std=c++17 $(WARNINGS)
 PL_NVCCFLAGS := -std=c++17 $(if $(WERROR),-Werror=all-warnings) \
-  $(addprefix -Xcompiler=,-Wall -Wextra $(if $(WERROR),-Werror)) \
+  $(addprefix -Xcompiler=,$(SHAREABLE) -fno-gnu-unique -Wall -Wextra $(if $(WERROR),-Werror)) \
   $(foreach a,$(CUDA_ARCH:sm_%=%),-gencode=arch=compute_$a,code=[sm_$a,compute_$a])
-PL_LIBS := -fopenmp $(MPI_LIBS) -lgmp -lm
+BASE_LIBS := -fopenmp -lgmp -lm
+PL_LIBS = $(MPI_LIBS) -lz $(BASE_LIBS)
 
 MODULES := base field gpu_dense sparse mpi lanczos
 LIBRARY_SOURCES := $(wildcard $(MODULES:=/*.c))
-CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c bench/*.c)
+BWC_SOURCES := $(wildcard cli/bwc/*.c)
+CLI_SOURCES := $(filter-out $(BWC_SOURCES),$(wildcard cli/*.c cli/*/*.c bench/*.c))
 
 ifeq ($(CUDA),1)
 LIBRARY_SOURCES := $(wildcard $(MODULES:=/*.cu)) $(LIBRARY_SOURCES)
-CUDA_ROOT := $(dir $(realpath $(shell command -v $(NVCC))))..
+CUDA_ROOT := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
 # The static runtime looks for the driver only when it is called, so the program starts without one.
-PL_LIBS += -L$(CUDA_ROOT)/lib64 -L$(CUDA_ROOT)/lib -lcudart_static -lstdc++ -ldl -lrt -lpthread
+BASE_LIBS += -L$(CUDA_ROOT)/lib64 -L$(CUDA_ROOT)/lib -lcudart_static -lstdc++ -ldl -lrt -lpthread
 endif
 
 objects = $(1:%=$(BUILD)/obj/%.o)
 LIBRARY := $(BUILD)/libplanczos.a
 PROGRAM := $(BUILD)/planczos
+BWC := $(BUILD)/planczos-bwc
 
 .PHONY: all demo help info FORCE
-all: $(PROGRAM)
+all: $(PROGRAM) $(BWC)
 
 # Everything is rebuilt when a setting changes.
 SETTINGS := $(CC) $(CXX) $(NVCC) $(PL_CPPFLAGS) $(PL_CFLAGS) $(CFLAGS) $(CXXFLAGS) \
@@ -96,6 +101,9 @@ $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 $(PROGRAM): $(call objects,$(CLI_SOURCES)) $(LIBRARY)
 	$(link)
 
+$(BWC): $(call objects,$(BWC_SOURCES) cli/signals.c) $(LIBRARY)
+	$(link)
+
 DEMO := examples/p30/p30.sparse.bin --sm examples/p30/p30.sm
 demo: $(PROGRAM)
 	$(MPIRUN) $(if $(filter 0,$(shell id -u)),--allow-run-as-root) --oversubscribe --bind-to none \
@@ -107,14 +115,17 @@ info:
 	  NVCC '$(NVCC)' CUDA_ARCH '$(CUDA_ARCH)' BUILD '$(BUILD)'
 
 help:
-	@printf '%-15s %s\n' all 'build $(PROGRAM) (the default)' \
+	@printf '%-15s %s\n' all 'build the programs and the libraries (the default)' \
+	  install 'copy them under PREFIX ($(PREFIX)), within DESTDIR' uninstall 'remove them again' \
+	  dist 'pack the sources as $(BUILD)/planczos-$(VERSION).tar.gz' \
 	  setup 'install the packages that are missing, on Debian and Ubuntu' \
 	  demo 'solve a real 30-digit matrix under mpirun, and verify it' \
 	  check 'run the tests' check-sanitized 'run them under ASan and UBSan' \
 	  check-slurm 'run the job scripts under a SLURM of their own, as root' \
+	  fuzz 'run each libFuzzer target for FUZZ_SECONDS ($(FUZZ_SECONDS))' \
 	  lint 'run clang-format, clang-tidy and shellcheck' format 'format the sources' \
 	  info 'show the settings' clean 'remove $(BUILD)'
 
-include tests/tests.mk
+include packaging/install.mk tests/tests.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 endif

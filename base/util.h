@@ -2,7 +2,10 @@
 #ifndef PL_BASE_UTIL_H
 #define PL_BASE_UTIL_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
+#include <strings.h>
 #include <time.h>
 
 /* For a function in a header that the host and the device both call. */
@@ -21,6 +24,11 @@ static inline size_t pl_ceil_div(size_t a, size_t b) { return (a + b - 1) / b; }
 
 /* The ending of an English noun after `count`. */
 static inline const char *pl_plural(size_t count) { return count == 1 ? "" : "s"; }
+
+static inline bool pl_ends_with(const char *text, const char *ending) {
+  return strlen(text) >= strlen(ending) &&
+         !strcasecmp(text + strlen(text) - strlen(ending), ending);
+}
 
 /* Seconds on a clock that never steps back. */
 static inline double pl_now(void) {

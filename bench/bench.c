@@ -6,7 +6,7 @@
 #include "base/output.h"
 #include "base/util.h"
 #include "cli/commands.h"
-#include "cli/json.h"
+#include "cli/escape.h"
 
 enum { SAMPLES = 7 };
 

@@ -38,7 +38,8 @@ static void choose_sample(sample *s, const calibration *c, bool gpu) {
   size_t most = gpu ? GPU_NONZEROS : CPU_NONZEROS;
   size_t weight = pl_clamp(size.nonzeros / pl_max(size.equations, 1), 1, most / LEAST_ROWS);
   if (c->system && size.nonzeros <= most && size.nonzeros >= LEAST_ROWS &&
-      pl_min(size.equations, size.unknowns) >= LEAST_ROWS)
+      pl_min(size.equations, size.unknowns) >= LEAST_ROWS &&
+      size.equations + size.unknowns <= most / LIGHT_WEIGHT)
     *s = (sample){.system = *c->system};
   else
     draw(s, c, pl_clamp(size.equations, LEAST_ROWS, most / pl_max(weight, 32)), weight);

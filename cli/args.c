@@ -143,6 +143,11 @@ static pl_status check_complete(const parser *in) {
     pl_fail(in->err, PL_BAD_INPUT, "%s needs a MATRIX file", cli_command_name(command));
   if (in->args->options.checkpoint_seconds > 0 && !in->args->options.checkpoint)
     pl_fail(in->err, PL_BAD_INPUT, "--checkpoint-every needs --checkpoint DIR");
+  if (command == CLI_VERIFY && !in->args->solution == !in->args->certificate)
+    pl_fail(in->err, PL_BAD_INPUT,
+            "verify needs --solution FILE or --certificate FILE, and not both");
+  if (in->args->certificate && !in->args->rhs)
+    pl_fail(in->err, PL_BAD_INPUT, "--certificate needs --rhs FILE");
   for (const cli_option *o = cli_options; o->name; o++)
     if ((o->required_by >> command & 1) && !(in->given >> (o - cli_options) & 1))
       pl_fail(in->err, PL_BAD_INPUT, "%s needs %s %s", cli_command_name(command), o->name,

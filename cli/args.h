@@ -23,7 +23,7 @@ typedef struct {
   cli_command command;
   bool help, version;
   const char *operand; /* the matrix, or the suite of benchmarks */
-  const char *only, *sm, *rhs, *solution, *prime, *output, *report;
+  const char *only, *sm, *rhs, *solution, *certificate, *plot, *prime, *output, *report;
   bool left, quiet, small;
   size_t count, max_iterations; /* 0 is no limit */
   size_t rows, weight, bits;    /* of a generated matrix; 0 bits if not given */

@@ -24,10 +24,11 @@ static bool same_file(const char *a, const char *b) {
 }
 
 void cli_check_outputs(const cli_args *args, pl_error *err) {
+  enum { OUTPUTS = 4 };
   const char *prime_file = args->prime && *args->prime == '@' ? args->prime + 1 : NULL;
-  const char *files[] = {args->report, args->output, args->operand,
-                         args->sm,     args->rhs,    prime_file};
-  for (size_t out = 0; out < 2; out++) {
+  const char *files[] = {args->report,  args->output, args->certificate, args->plot,
+                         args->operand, args->sm,     args->rhs,         prime_file};
+  for (size_t out = 0; out < OUTPUTS; out++) {
     if (!files[out]) continue;
     for (size_t other = out + 1; other < PL_LENGTH(files); other++)
       if (files[other] && same_file(files[out], files[other]))

@@ -2,8 +2,8 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "field/prime.h"
-#include "sparse/files.h"
 #include "sparse/model.h"
+#include "sparse/vectors.h"
 
 enum { SPARSE, DENSE, KERNEL, FILES };
 

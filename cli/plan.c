@@ -6,7 +6,7 @@
 #include "base/util.h"
 #include "bench/calibrate.h"
 #include "cli/commands.h"
-#include "cli/json.h"
+#include "cli/escape.h"
 #include "cli/units.h"
 #include "field/prime.h"
 #include "lanczos/arrange.h"

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "cli/json.h"
+#include "cli/escape.h"
 
 static void text(FILE *out, const char *key, const char *value) {
   fprintf(out, "  \"%s\": ", key);

@@ -11,7 +11,7 @@ const cli_command_usage cli_commands[CLI_NONE] = {
                    "planczos solve a.mtx --rhs b.txt --prime '2^255-19' -o x.txt",
                    CLI_NEEDS_MATRIX},
     [CLI_VERIFY] = {"verify", "MATRIX --solution FILE",
-                    "check a kernel vector or a solution with GMP",
+                    "check a kernel vector, a solution or a --certificate with GMP",
                     "planczos verify p75.sparse.bin --sm p75.sm --solution x.txt",
                     CLI_NEEDS_MATRIX},
     [CLI_INFO] = {"info", "MATRIX", "describe a matrix", "planczos info p75.sparse.bin --sm p75.sm",
@@ -60,8 +60,12 @@ const cli_option cli_options[] = {
      .help = "the dense columns S, in CADO-NFS's format"},
     {"--rhs", "FILE", .commands = SOLVE | VERIFY, .required_by = SOLVE, TEXT(rhs),
      .help = "right-hand sides: a line for each row, a column for each vector"},
-    {"--solution", "FILE", .commands = VERIFY, .required_by = VERIFY, TEXT(solution),
+    {"--solution", "FILE", .commands = VERIFY, TEXT(solution),
      .help = "the vectors to check; without --rhs, kernel vectors"},
+    {"--certificate", "FILE", .commands = SOLVE | VERIFY, TEXT(certificate),
+     .help = "a proof that there is no solution: solve writes it, verify checks it"},
+    {"--plot", "FILE", .commands = INFO, TEXT(plot),
+     .help = "draw the pattern and the column weights as SVG"},
     {"--prime", "P", .commands = READERS | GEN, TEXT(prime),
      .help = "decimal, 0x..., an expression or @FILE (default: that of --sm)"},
     {"--left", .commands = SOLVERS | VERIFY | PLAN, FLAG(left),
@@ -69,7 +73,7 @@ const cli_option cli_options[] = {
     {"--count", "R", .commands = KERNEL | PLAN, NUMBER(count, 1, UINT32_MAX),
      .help = "how many kernel vectors (default: 1)"},
     {"--output", "FILE", "-o", SOLVERS, TEXT(output),
-     .help = "the result, whole or not at all (default: standard output)"},
+     .help = "the result, as Matrix Market if *.mtx (default: standard output)"},
     {"--output", "PREFIX", "-o", GEN, GEN, TEXT(output),
      .help = "write PREFIX.sparse.bin, PREFIX.sm and PREFIX.kernel.txt"},
     {"--rows", "N", .commands = GEN | PLAN, .required_by = GEN,
@@ -134,7 +138,7 @@ static void print_options(cli_command command) {
 
 static void print_overview(void) {
   puts("planczos solves large sparse linear systems over a prime field, on GPUs and CPUs.\n"
-       "A MATRIX is a CADO-NFS .sparse.bin, a Matrix Market or an SMS file.\n\n"
+       "A MATRIX is a CADO-NFS .sparse.bin, a Matrix Market or an SMS file, plain or gzipped.\n\n"
        "Usage: [mpirun -np N --bind-to none] planczos COMMAND [OPTIONS]\n"
        "       planczos COMMAND --help | --version\n\nCommands:");
   for (const cli_command_usage *c = cli_commands; c < cli_commands + CLI_NONE; c++)

@@ -61,6 +61,11 @@ void pl_field_set_int(const pl_field *f, pl_word *out, long value) {
   pl_field_set_mpz(f, out, mpz_roinit_n(view, &size, value < 0 ? -1 : 1));
 }
 
+void pl_field_set_words(const pl_field *f, pl_word *out, const pl_word *value, size_t words) {
+  mpz_t view;
+  pl_field_set_mpz(f, out, mpz_roinit_n(view, value, (mp_size_t)words));
+}
+
 void pl_field_settle(const pl_field *f, pl_word *out, const int64_t *sums) {
   pl_word total[PL_MAX_WORDS + 1] = {0}, carry = 0;
   for (size_t i = 0; i < 2 * f->words; i++, carry >>= 32) {
@@ -68,8 +73,7 @@ void pl_field_settle(const pl_field *f, pl_word *out, const int64_t *sums) {
     total[i / 2] |= (carry & UINT32_MAX) << (i % 2 * 32);
   }
   total[f->words] = carry;
-  mpz_t view;
-  pl_field_set_mpz(f, out, mpz_roinit_n(view, total, (mp_size_t)f->words + 1));
+  pl_field_set_words(f, out, total, f->words + 1);
 }
 
 void pl_field_invert(const pl_field *f, pl_word *out, const pl_word *a) {

@@ -20,6 +20,7 @@ static inline mpz_srcptr pl_field_view(const pl_field *f, mpz_ptr view, const pl
 /* out = value mod p, for any size and sign. */
 void pl_field_set_mpz(const pl_field *f, pl_word *out, mpz_srcptr value);
 void pl_field_set_int(const pl_field *f, pl_word *out, long value);
+void pl_field_set_words(const pl_field *f, pl_word *out, const pl_word *value, size_t words);
 
 /* out = Σ sums[i]·2^(32·i) mod p, for a carry-free sum of fewer than 2^31 elements. */
 void pl_field_settle(const pl_field *f, pl_word *out, const int64_t *sums);

@@ -86,6 +86,7 @@ static void parse_product(parser *in, mpz_ptr out) {
 static void parse_sum(parser *in, mpz_ptr out) {
   mpz_t term;
   mpz_init(term);
+  take(in, "+");
   parse_product(in, out);
   for (bool plus; (plus = take(in, "+")) || take(in, "-");) {
     parse_product(in, term);
@@ -111,6 +112,12 @@ static pl_status evaluate(pl_field *f, const char *text, size_t length, const ch
   return err->status;
 }
 
+/* A byte order mark, and comments. */
+static void blank_out_remarks(char *text) {
+  if (!strncmp(text, "\xEF\xBB\xBF", 3)) memset(text, ' ', 3);
+  for (char *at = text; (at = strchr(at, '#'));) memset(at, ' ', strcspn(at, "\r\n"));
+}
+
 static pl_status evaluate_file(pl_field *f, const char *path, pl_error *err) {
   FILE *file = fopen(path, "rb");
   if (!file) return pl_fail_errno(err, PL_BAD_INPUT, path, "open");
@@ -118,10 +125,12 @@ static pl_status evaluate_file(pl_field *f, const char *path, pl_error *err) {
   size_t length = fread(text, 1, MAX_TEXT + 1, file);
   if (ferror(file)) pl_fail_errno(err, PL_BAD_INPUT, path, "read");
   fclose(file);
+  blank_out_remarks(text);
   return err->status ? err->status : evaluate(f, text, length, path, err);
 }
 
 pl_status pl_field_parse(pl_field *f, const char *text, pl_error *err) {
+  if (!text) return pl_fail(err, PL_BAD_INPUT, "no prime was given");
   if (*text == '@') return evaluate_file(f, text + 1, err);
   enum { SHOWN = 40 };
   char origin[SHOWN + 16];

@@ -86,7 +86,10 @@ static pl_status begin(job *j) {
   if (pl_arrange(j->system, j->problem->count, &s->block)) return context->err.status;
   s->grid_k = context->grid.k;
   s->grid_s = context->grid.s;
-  if (pl_load(j->system, &j->pool, &j->strip, s->block)) return context->err.status;
+  if (pl_cancelled(context))
+    pl_fail(&context->err, PL_STOPPED, "stopped before loading the matrix");
+  if (pl_grid_agree(&context->grid) || pl_load(j->system, &j->pool, &j->strip, s->block))
+    return context->err.status;
   describe(j->system);
   if (!identity->first_width) identity->first_width = s->block;
   identity->matrix_hash = j->strip.matrix_hash;

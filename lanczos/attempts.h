@@ -13,8 +13,9 @@ typedef struct pl_problem {
    * is on the host, and is released afterwards. */
   pl_status (*attempt)(pl_operator *op, pl_pool *pool, const struct pl_problem *problem,
                        pl_vectors **answer);
-  size_t count; /* of the vectors wanted */
-  pl_block b;   /* the right-hand sides; none for a kernel */
+  size_t count;             /* of the vectors wanted */
+  pl_block b;               /* the right-hand sides; none for a kernel */
+  pl_vectors **certificate; /* gets the proof that some of those have no solution */
 } pl_problem;
 
 /* Collective. `*answer` is NULL unless the status is PL_OK. */

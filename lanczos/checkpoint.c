@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/hash.h"
 #include "base/util.h"
 #include "mpi/file.h"
-#include "sparse/text.h"
 
 enum { VERSION = 1, LONGEST_HEADER = 4096, FRAME_BYTES = offsetof(pl_header, identity) };
 static const char magic[8] = "planczos";
@@ -41,7 +41,8 @@ pl_status pl_checkpoint_read_header(pl_header *header, const char *path, pl_erro
     char bytes[LONGEST_HEADER];
   } start = {0};
   const pl_header *h = &start.header;
-  uint64_t file_bytes = pl_input_bytes(path);
+  struct stat info;
+  uint64_t file_bytes = stat(path, &info) ? 0 : (uint64_t)info.st_size;
   if (pl_file_read_start(path, &start, pl_min(file_bytes, sizeof start), err)) return err->status;
   if (memcmp(h->magic, magic, sizeof magic) != 0 || h->header_bytes < FRAME_BYTES ||
       h->header_bytes > sizeof start || h->checksum != header_checksum(h))

@@ -102,6 +102,8 @@ static void choose_exchange(pl_context *context) {
 
 pl_status pl_context_create(pl_context **out, MPI_Comm comm, const pl_options *options) {
   pl_error err = {0};
+  *out = NULL;
+  if (!pl_grid_can_open(comm)) return PL_BAD_INPUT;
   pl_grid grid;
   pl_grid_open(&grid, comm, &err);
   pl_context *context = calloc(1, sizeof *context);
@@ -109,7 +111,6 @@ pl_status pl_context_create(pl_context **out, MPI_Comm comm, const pl_options *o
   if (pl_grid_agree(&grid) || !context) {
     pl_grid_close(&grid);
     free(context);
-    *out = NULL;
     return PL_FAILED;
   }
 
@@ -134,5 +135,6 @@ void pl_context_free(pl_context *context) {
 }
 
 const char *pl_context_message(const pl_context *context) {
-  return context ? context->err.message : "out of memory";
+  return context ? context->err.message
+                 : "out of memory, or MPI is not running on that communicator";
 }

@@ -39,6 +39,10 @@ struct pl_vectors {
 /* Passes a message to the caller's `note`. */
 void pl_note(const pl_context *context, pl_note_kind kind, const char *format, ...) PL_PRINTF(3);
 
+static inline bool pl_cancelled(const pl_context *context) {
+  return context->options.cancel && context->options.cancel(context->options.user);
+}
+
 /* Records PL_WRONG, of a kind that the same steps should not meet again. */
 pl_status pl_fault(pl_context *context, const char *format, ...) PL_PRINTF(2);
 
@@ -47,9 +51,10 @@ void pl_statistics_begin(const pl_system *system);
 void pl_statistics_end(pl_context *context);
 
 /* Collective. `*out` = new zeroed vectors, or NULL on every rank after a failure on any. */
-pl_status pl_vectors_create(pl_system *system, pl_vectors **out, size_t length, size_t count);
+pl_status pl_vectors_alloc(pl_system *system, pl_vectors **out, size_t length, size_t count);
 
-/* PL_BAD_INPUT unless the vectors have this system's prime, and the length for that role. */
+/* Collective. PL_BAD_INPUT unless the vectors have this system's prime and the length for that
+ * role, and are the same on every rank. */
 pl_status pl_vectors_fit(const pl_system *system, const pl_vectors *vectors, pl_role role);
 
 #endif

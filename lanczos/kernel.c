@@ -10,6 +10,9 @@
 #include "lanczos/passes.h"
 #include "lanczos/verify.h"
 
+/* A vector is light with at most this many nonzeros, and at most one in this many entries. */
+enum { LIGHT_WEIGHT = 16, LIGHT_SHARE = 4 };
+
 /* The least t with p^t ≥ 2^64. */
 static size_t spare_columns(const pl_field *f) {
   size_t t = 1;
@@ -86,10 +89,25 @@ static pl_status attempt(pl_operator *op, pl_pool *pool, const pl_problem *probl
     return context->err.status;
   if (!found) return pl_fail(&context->err, PL_NO_ANSWER, "the kernel is {0}");
 
-  if (pl_vectors_create(op->system, answer, op->n, found)) return context->err.status;
+  if (pl_vectors_alloc(op->system, answer, op->n, found)) return context->err.status;
   for (size_t j = 0, kept = 0; kept < found; j++)
     if (independent[j]) pl_block_copy_cols(&context->host, (*answer)->block, kept++, samples, j, 1);
   return PL_OK;
+}
+
+/* Such a vector comes from a flaw in the matrix, and tells nothing of the rest of it. */
+static void warn_if_light(const pl_system *system, pl_block x, size_t col) {
+  char names[LIGHT_WEIGHT * sizeof ", 4294967295"], *at = names;
+  size_t weight = 0;
+  for (size_t i = 0; i < x.rows; i++) {
+    if (pl_field_is_zero(&system->field, pl_at(x, i, col))) continue;
+    if (++weight > pl_min(LIGHT_WEIGHT, x.rows / LIGHT_SHARE)) return;
+    at += sprintf(at, "%s%zu", weight > 1 ? ", " : "", i + 1);
+  }
+  pl_note(system->context, PL_NOTE_WARNING,
+          "kernel vector %zu has weight %zu, in %s%s %s (counting from 1): %s", col + 1, weight,
+          system->matrix.transposed ? "row" : "column", pl_plural(weight), names,
+          weight == 1 ? "it is empty" : "they are dependent by themselves");
 }
 
 pl_status pl_kernel(pl_system *system, pl_vectors **x, size_t count) {
@@ -103,5 +121,6 @@ pl_status pl_kernel(pl_system *system, pl_vectors **x, size_t count) {
   if (pl_vectors_count(*x) < count)
     pl_note(context, PL_NOTE_WARNING, "the kernel has dimension %zu, fewer than the %zu asked for",
             pl_vectors_count(*x), count);
+  for (size_t j = 0; j < pl_vectors_count(*x); j++) warn_if_light(system, (*x)->block, j);
   return PL_OK;
 }

@@ -14,7 +14,14 @@
 #include "mpi/exchange.h"
 
 /* The independent random streams of one attempt. */
-typedef enum { PL_KEY_D1, PL_KEY_D2, PL_KEY_KERNEL, PL_KEY_FILLER, PL_KEY_CHECK } pl_key;
+typedef enum {
+  PL_KEY_D1,
+  PL_KEY_D2,
+  PL_KEY_KERNEL,
+  PL_KEY_FILLER,
+  PL_KEY_CHECK,
+  PL_KEY_CERTIFICATE
+} pl_key;
 
 /* This rank's rows of M, on its device. */
 typedef struct {

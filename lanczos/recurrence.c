@@ -119,6 +119,7 @@ static void account(loop *l) {
   s->rate = context->entry_products / s->iteration_seconds;
   if (context->options.progress)
     context->stop |= context->options.progress(context->options.user, s);
+  context->stop |= pl_cancelled(context);
 }
 
 /* A fault travels in the next sum. */

@@ -1,8 +1,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "field/prime.h"
 #include "lanczos/context.h"
 #include "mpi/distribute.h"
+#include "mpi/rows.h"
 #include "sparse/files.h"
 #include "sparse/formats.h"
 
@@ -47,25 +49,46 @@ static pl_status compare_with_other_ranks(const pl_system *system) {
   return pl_grid_agree(grid);
 }
 
-pl_status pl_system_open(pl_context *context, pl_system **out, const char *matrix, const char *sm,
-                         const char *prime, pl_side side) {
+/* Collective. NULL on every rank, or on none. */
+static pl_system *begin(pl_context *context) {
   pl_error_clear(&context->err);
   pl_system *system = calloc(1, sizeof *system);
   if (system)
     *system = (pl_system){.context = context, .pool = {.device = &context->host}};
   else
     pl_fail(&context->err, PL_FAILED, "out of memory");
-  if (!pl_grid_agree(&context->grid) && system && !open_in_turn(system, matrix, sm, prime) &&
-      !compare_with_other_ranks(system)) {
-    system->matrix.transposed = side == PL_LEFT;
-    pl_distribute_index(&system->matrix.sparse, &system->pool, &context->grid);
+  if (!pl_grid_agree(&context->grid)) return system;
+  free(system);
+  return NULL;
+}
+
+static pl_status finish(pl_context *context, pl_system **system, pl_side side) {
+  if (*system && !context->err.status && !compare_with_other_ranks(*system)) {
+    (*system)->matrix.transposed = side == PL_LEFT;
+    pl_distribute_index(&(*system)->matrix.sparse, &(*system)->pool, &context->grid);
   }
   if (context->err.status) {
-    pl_system_free(system);
-    system = NULL;
+    pl_system_free(*system);
+    *system = NULL;
   }
-  *out = system;
   return context->err.status;
+}
+
+pl_status pl_system_open(pl_context *context, pl_system **out, const char *matrix, const char *sm,
+                         const char *prime, pl_side side) {
+  *out = begin(context);
+  if (*out) open_in_turn(*out, matrix, sm, prime);
+  return finish(context, out, side);
+}
+
+pl_status pl_system_create(pl_context *context, pl_system **out, const pl_rows *own,
+                           const char *prime, pl_side side) {
+  pl_system *system = *out = begin(context);
+  if (system) {
+    pl_field_parse(&system->field, prime, &context->err);
+    pl_rows_open(&system->matrix, &system->pool, &context->grid, own);
+  }
+  return finish(context, out, side);
 }
 
 void pl_system_free(pl_system *system) {
@@ -76,3 +99,7 @@ void pl_system_free(pl_system *system) {
 size_t pl_system_equations(const pl_system *system) { return pl_matrix_rows(&system->matrix); }
 size_t pl_system_unknowns(const pl_system *system) { return pl_matrix_cols(&system->matrix); }
 size_t pl_system_prime_bits(const pl_system *system) { return system->field.bits; }
+
+void pl_system_prime(const pl_system *system, uint64_t out[PL_ELEMENT_WORDS]) {
+  memcpy(out, system->field.p, sizeof system->field.p);
+}

@@ -9,11 +9,10 @@ pl_status pl_residual(const pl_system *system, pl_pool *pool, pl_block *out, pl_
   const pl_grid *grid = &context->grid;
   size_t rows = pl_matrix_rows(&m), share = pl_grid_share(grid, rows), first = grid->rank * share;
   pl_block padded = pl_block_alloc(pool, PL_HOST, &system->field, share * grid->ranks, x.cols);
-  if (padded.data) {
-    pl_block own = pl_block_rows(padded, first, pl_grid_owned(grid, rows));
-    if (b && own.rows) pl_block_copy(&context->host, own, pl_block_rows(*b, first, own.rows));
-    pl_reference_submul(&context->host, &system->field, own, first, &m, x);
-  }
+  if (pl_grid_agree(grid)) return context->err.status;
+  pl_block own = pl_block_rows(padded, first, pl_grid_owned(grid, rows));
+  if (b && own.rows) pl_block_copy(&context->host, own, pl_block_rows(*b, first, own.rows));
+  pl_reference_submul(&context->host, &system->field, own, first, &m, x);
   if (pl_grid_agree(grid)) return context->err.status;
   pl_grid_gather(grid, padded);
   *out = pl_block_rows(padded, 0, rows);

@@ -26,6 +26,13 @@ static void unsplit(pl_grid *grid) {
   MPI_Comm_free(&grid->across);
 }
 
+bool pl_grid_can_open(MPI_Comm comm) {
+  int started, ended;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started && !ended && comm != MPI_COMM_NULL;
+}
+
 void pl_grid_open(pl_grid *grid, MPI_Comm comm, pl_error *err) {
   int ranks;
   MPI_Comm_size(comm, &ranks);
@@ -69,18 +76,24 @@ void pl_grid_add(MPI_Comm comm, uint64_t *numbers, size_t count) {
   MPI_Allreduce(MPI_IN_PLACE, numbers, (int)count, MPI_UINT64_T, MPI_SUM, comm);
 }
 
+uint64_t pl_grid_before(const pl_grid *grid, uint64_t count) {
+  uint64_t through;
+  MPI_Scan(&count, &through, 1, MPI_UINT64_T, MPI_SUM, grid->all);
+  return through - count;
+}
+
 void pl_grid_most(const pl_grid *grid, double *numbers, size_t count) {
   MPI_Allreduce(MPI_IN_PLACE, numbers, (int)count, MPI_DOUBLE, MPI_MAX, grid->all);
 }
 
-static void broadcast_from(const pl_grid *grid, size_t root, char *data, size_t bytes) {
+void pl_grid_broadcast_from(const pl_grid *grid, size_t root, void *data, size_t bytes) {
   for (size_t at = 0; at < bytes; at += grid->piece_bytes)
-    MPI_Bcast(data + at, (int)pl_min(grid->piece_bytes, bytes - at), MPI_BYTE, (int)root,
+    MPI_Bcast((char *)data + at, (int)pl_min(grid->piece_bytes, bytes - at), MPI_BYTE, (int)root,
               grid->all);
 }
 
 void pl_grid_broadcast(const pl_grid *grid, void *data, size_t bytes) {
-  broadcast_from(grid, 0, data, bytes);
+  pl_grid_broadcast_from(grid, 0, data, bytes);
 }
 
 bool pl_grid_same(const pl_grid *grid, const void *data, size_t bytes) {
@@ -132,5 +145,5 @@ size_t pl_grid_owned(const pl_grid *grid, size_t n) {
 void pl_grid_gather(const pl_grid *grid, pl_block whole) {
   size_t bytes = pl_block_bytes(whole) / grid->ranks;
   for (size_t root = 0; root < grid->ranks; root++)
-    broadcast_from(grid, root, (char *)whole.data + root * bytes, bytes);
+    pl_grid_broadcast_from(grid, root, (char *)whole.data + root * bytes, bytes);
 }

@@ -39,6 +39,9 @@ static inline pl_ring pl_grid_across(const pl_grid *grid) {
   return (pl_ring){grid->across, grid->group_index, grid->k};
 }
 
+/* Whether MPI is running, and this rank is in the communicator. Not collective. */
+bool pl_grid_can_open(MPI_Comm comm);
+
 /* Opens the grid as 1 × ranks. */
 void pl_grid_open(pl_grid *grid, MPI_Comm comm, pl_error *err);
 
@@ -57,11 +60,15 @@ void pl_grid_any(const pl_grid *grid, bool *flags, size_t count);
 /* Adds each number up over the ranks of one of the grid's communicators, mod 2^64. */
 void pl_grid_add(MPI_Comm comm, uint64_t *numbers, size_t count);
 
+/* The sum of the counts of the ranks before this one. */
+uint64_t pl_grid_before(const pl_grid *grid, uint64_t count);
+
 /* Gives every rank the greatest of each number. */
 void pl_grid_most(const pl_grid *grid, double *numbers, size_t count);
 
-/* Gives every rank the bytes of rank 0. */
+/* Gives every rank the bytes of rank 0, or of another. */
 void pl_grid_broadcast(const pl_grid *grid, void *data, size_t bytes);
+void pl_grid_broadcast_from(const pl_grid *grid, size_t root, void *data, size_t bytes);
 
 /* Whether this rank has the same bytes as rank 0, of which there are at most 256. */
 bool pl_grid_same(const pl_grid *grid, const void *data, size_t bytes);

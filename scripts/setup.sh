@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what the build and the tests need and this machine lacks; with --lint, the linters too,
-# and with --check-slurm, SLURM. Where it cannot install, it lists the Debian packages and fails.
+# with --fuzz, libFuzzer, and with --check-slurm, SLURM. Where it cannot install, it lists the Debian
+# packages and fails.
 set -euo pipefail
 
 missing=()
@@ -20,6 +21,8 @@ need_program "${MPICC:-mpicc}" openmpi-bin
 need_program "${MPIRUN:-mpirun}" openmpi-bin
 need_header gmp.h libgmp-dev
 need_header xxhash.h libxxhash-dev
+need_header zlib.h zlib1g-dev
+need_program pkg-config pkg-config
 need_header cmocka.h libcmocka-dev
 echo '#include <mpi.h>' | "${MPICC:-mpicc}" -E -x c - >/dev/null 2>&1 || missing+=(libopenmpi-dev)
 need_program pkill procps
@@ -27,6 +30,11 @@ if [[ " $* " == *" --check-slurm "* ]]; then
   for tool in slurmctld slurmd munge; do need_program "$tool" "$tool"; done
   need_program sbatch slurm-client
   compgen -G '/usr/lib/*/pmix2/lib/libpmix.so' >/dev/null || missing+=(libpmix-dev)
+fi
+if [[ " $* " == *" --fuzz "* ]]; then
+  need_program clang clang
+  compgen -G '/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*' >/dev/null || missing+=(libclang-rt-dev)
+  compgen -G '/usr/lib/llvm-*/lib/libomp.so' >/dev/null || missing+=(libomp-dev)
 fi
 if [[ " $* " == *" --lint "* ]]; then
   for tool in clang-format clang-tidy shellcheck; do need_program "$tool" "$tool"; done

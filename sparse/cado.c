@@ -1,19 +1,24 @@
 /* CADO-NFS's NAME.sparse.bin: each row is a count, then that many (column, coefficient) pairs. */
 #include <inttypes.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/util.h"
 #include "sparse/formats.h"
-#include "sparse/text.h"
+#include "sparse/input.h"
 
 typedef struct {
   uint32_t col;
   int32_t value;
 } pair;
 
-enum { PAIRS_AT_ONCE = 1024, STREAM_BUFFER = 1 << 16 };
+enum {
+  PAIRS_AT_ONCE = 1024,
+  STREAM_BUFFER = 1 << 16,
+  CONVINCING_ROWS = 16 /* over GF(2), in a file that happens to read as pairs too */
+};
 
 typedef struct {
   const pl_source *source; /* gives the bounds */
@@ -107,26 +112,71 @@ static void scan(const pl_source *source, pl_emitter *out) {
   read_expected_rows(&in);
 }
 
-enum { NAME_BYTES = PATH_MAX + 8 };
+enum { NAME_BYTES = PATH_MAX + 16 };
 
-/* The name NAME.KIND.bin, for a path NAME.bin; otherwise an empty one. */
-static const char *beside(char name[NAME_BYTES], const char *path, const char *kind) {
-  const char *ending = strrchr(path, '.');
-  if (!ending || strcmp(ending, ".bin") != 0) return "";
-  snprintf(name, NAME_BYTES, "%.*s.%s.bin", (int)(ending - path), path, kind);
-  return name;
+/* Finds NAME.KIND.bin, or the same with .gz, beside NAME.bin or NAME.bin.gz. */
+static bool find_beside(char name[NAME_BYTES], const char *path, const char *kind) {
+  size_t length = strlen(path) - (pl_ends_with(path, ".gz") ? strlen(".gz") : 0);
+  snprintf(name, NAME_BYTES, "%.*s", (int)length, path);
+  if (!pl_ends_with(name, ".bin")) return false;
+  for (int packed = 0; packed < 2; packed++) {
+    snprintf(name, NAME_BYTES, "%.*s.%s.bin%s", (int)(length - strlen(".bin")), path, kind,
+             packed ? ".gz" : "");
+    if (!access(name, F_OK)) return true;
+  }
+  return false;
 }
 
 /* The number of weights in such a file; false if there is none. */
 static bool count_weights(size_t *count, const char *path, const char *kind, pl_error *err) {
   char name[NAME_BYTES];
-  struct stat info;
-  if (stat(beside(name, path, kind), &info)) return false;
-  size_t bytes = (size_t)info.st_size;
+  if (!find_beside(name, path, kind)) return false;
+  size_t bytes = pl_input_bytes(name);
   if (bytes % sizeof(uint32_t) || bytes / sizeof(uint32_t) > PL_MAX_DIMENSION)
     pl_fail(err, PL_BAD_INPUT, "%s: %zu bytes are not a list of 32-bit weights", name, bytes);
   *count = bytes / sizeof(uint32_t);
   return true;
+}
+
+static int compare_words(const void *a, const void *b) {
+  return (*(const uint32_t *)a > *(const uint32_t *)b) -
+         (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+/* Whether that many words follow, with no two alike in any stretch. */
+static bool skip_distinct(FILE *file, size_t left) {
+  for (size_t count; left; left -= count) {
+    uint32_t words[PAIRS_AT_ONCE];
+    count = pl_min(left, PAIRS_AT_ONCE);
+    if (fread(words, sizeof *words, count, file) != count) return false;
+    qsort(words, count, sizeof *words, compare_words);
+    for (size_t k = 1; k < count; k++)
+      if (words[k] == words[k - 1]) return false;
+  }
+  return true;
+}
+
+/* A factorisation's matrix has the same name, and only the columns of each row. Returns the number
+ * of rows if the file reads as one, and otherwise 0, which a real one gives within a few rows. */
+static size_t count_rows_over_gf2(const char *path) {
+  pl_error ignored = {0};
+  FILE *file = pl_input_open(path, &ignored);
+  size_t rows = 0, entries = 0, got = 1;
+  for (uint32_t weight; file && (got = fread(&weight, 1, sizeof weight, file)) == sizeof weight &&
+                        skip_distinct(file, weight);
+       rows++)
+    entries += weight;
+  if (file) fclose(file);
+  return got || entries < pl_max(rows, 1) || ignored.status ? 0 : rows;
+}
+
+static pl_status refuse_gf2(const char *path, pl_error *err) {
+  pl_error_clear(err);
+  return pl_fail(
+      err, PL_BAD_INPUT,
+      "%s: row 0 (byte 0): columns without coefficients: this is a factorisation's matrix "
+      "over GF(2), which is not supported",
+      path);
 }
 
 pl_status pl_cado_open(pl_source *out, const char *path, const pl_dimensions *known,
@@ -136,9 +186,12 @@ pl_status pl_cado_open(pl_source *out, const char *path, const pl_dimensions *kn
                      PL_MAX_DIMENSION,
                      "CADO-NFS binary",
                      path,
-                     .likely_entries = pl_input_bytes(path) / sizeof(pair)};
+                     .likely_entries = pl_input_likely_bytes(path) / sizeof(pair)};
   bool know_rows = count_weights(&out->rows, path, "rw", err);
   bool know_cols = count_weights(&out->cols, path, "cw", err);
+  size_t bare_rows = known || err->status ? 0 : count_rows_over_gf2(path);
+  if (bare_rows && (know_rows ? bare_rows == out->rows : bare_rows >= CONVINCING_ROWS))
+    return refuse_gf2(path, err);
   if (know_rows && know_cols) return err->status;
   if (known) {
     out->rows = known->rows;
@@ -148,6 +201,7 @@ pl_status pl_cado_open(pl_source *out, const char *path, const pl_dimensions *kn
 
   reader in = {.source = out, .err = err, .end_row = SIZE_MAX};
   read_rows(&in);
+  if (bare_rows && err->status == PL_BAD_INPUT) return refuse_gf2(path, err);
   if (!know_rows) out->rows = in.rows;
   if (!know_cols) out->cols = in.cols;
   return err->status;
@@ -157,10 +211,10 @@ bool pl_cado_is_binary(const pl_source *source) { return source->scan == scan; }
 
 pl_status pl_cado_weigh_rows(const pl_source *source, uint32_t *weights, pl_error *err) {
   char name[NAME_BYTES];
-  FILE *file = fopen(beside(name, source->path, "rw"), "rb");
+  FILE *file = find_beside(name, source->path, "rw") ? pl_input_open(name, err) : NULL;
   bool listed = file && fread(weights, sizeof *weights, source->rows, file) == source->rows;
   if (file) fclose(file);
-  if (!listed || bytes_of_rows(weights, source->rows) != pl_input_bytes(source->path))
+  if (!listed || bytes_of_rows(weights, source->rows) != pl_input_likely_bytes(source->path))
     read_expected_rows(
         &(reader){.source = source, .err = err, .end_row = SIZE_MAX, .weights = weights});
   return err->status;

@@ -14,4 +14,13 @@ typedef struct {
 /* The weights live in the pool's host memory. */
 pl_status pl_census_take(pl_census *census, pl_pool *pool, const pl_matrix *m);
 
+/* Its parts, for a sink that does more; `self` is the census. */
+void pl_census_begin(pl_census *census, pl_pool *pool, const pl_matrix *m);
+void pl_census_count_small(void *self, const pl_entry *entries, size_t count);
+void pl_census_count_large(void *self, uint32_t row, uint32_t col, mpz_srcptr value);
+
+static inline uint64_t pl_census_entries(const pl_census *c) {
+  return c->units + c->small + c->large;
+}
+
 #endif

@@ -12,18 +12,13 @@ bool pl_cado_is_binary(const pl_source *source);
 /* For the source's `row_weights`: from the .rw.bin file if that fits, or else by reading. */
 pl_status pl_cado_weigh_rows(const pl_source *source, uint32_t *weights, pl_error *err);
 
+/* Whether the file starts with the banner, perhaps after comments. */
+bool pl_market_recognise(const char *path, pl_error *err);
+
 pl_status pl_market_open(pl_source *out, const char *path, pl_error *err);
 pl_status pl_sms_open(pl_source *out, const char *path, pl_error *err);
 
 /* CADO-NFS's dense columns; `prime` gets the field that the header names. */
 pl_status pl_sm_open(pl_source *out, pl_field *prime, const char *path, pl_error *err);
-
-/* A bare table of numbers, or a .sm file, in which case `prime` is set. Three numbers on the first
- * line can be a header or a row; `expected_rows` settles that. */
-pl_status pl_table_open(pl_source *out, pl_field *prime, const char *path, size_t expected_rows,
-                        pl_error *err);
-
-/* Whether this first line is a Matrix Market banner. */
-bool pl_market_is_banner(const char *line);
 
 #endif

@@ -5,9 +5,8 @@
 
 #include "base/util.h"
 #include "sparse/formats.h"
+#include "sparse/input.h"
 #include "sparse/text.h"
-
-static const char banner[] = "%%MatrixMarket";
 
 typedef enum { GENERAL, SYMMETRIC, SKEW } symmetry;
 
@@ -18,7 +17,25 @@ typedef struct {
   uint64_t entries;
 } header;
 
-bool pl_market_is_banner(const char *line) { return !strncasecmp(line, banner, strlen(banner)); }
+/* Reads the banner's first word, which some programs write with a single %. */
+static bool find_banner(pl_text *in) {
+  bool found = false;
+  for (in->comments = false; !found && pl_text_line(in);) {
+    const char *word = pl_text_word(in, "banner");
+    if (*word != '%' && *word != '#') break;
+    found = !strcasecmp(word + strspn(word, "%"), "MatrixMarket");
+  }
+  in->comments = true;
+  return found;
+}
+
+bool pl_market_recognise(const char *path, pl_error *err) {
+  pl_text in;
+  pl_text_open(&in, path, err);
+  bool found = find_banner(&in);
+  pl_text_close(&in);
+  return found;
+}
 
 /* The position of the next word in `choices`, which are separated by ", ". */
 static int read_choice(pl_text *in, const char *what, const char *choices) {
@@ -45,11 +62,10 @@ static uint64_t array_entries(const header *h) {
 
 static header read_header(pl_text *in) {
   header h = {0};
-  pl_text_any_line(in);
-  read_choice(in, "banner", banner);
+  if (!find_banner(in)) pl_text_fail(in, "no Matrix Market banner");
   read_choice(in, "object", "matrix");
   h.coordinate = read_choice(in, "format", "array, coordinate");
-  h.pattern = read_choice(in, "field", "integer, real, pattern") == 2;
+  h.pattern = read_choice(in, "field", "pattern, integer, unsigned-integer, real, double") == 0;
   h.symmetry = (symmetry)read_choice(in, "symmetry", "general, symmetric, skew-symmetric");
   pl_text_end_line(in);
   if (h.pattern && !h.coordinate) pl_text_fail(in, "an array cannot be a pattern");
@@ -130,7 +146,7 @@ pl_status pl_market_open(pl_source *out, const char *path, pl_error *err) {
   pl_text_open(&in, path, err);
   header h = read_header(&in);
   pl_text_close(&in);
-  uint64_t lines = pl_min(h.entries, pl_input_bytes(path) / (h.coordinate ? 4 : 2));
+  uint64_t lines = pl_min(h.entries, pl_input_likely_bytes(path) / (h.coordinate ? 4 : 2));
   *out = (pl_source){scan,   h.rows,
                      h.cols, "Matrix Market",
                      path,   .likely_entries = h.symmetry == GENERAL ? lines : 2 * lines};

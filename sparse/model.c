@@ -5,7 +5,7 @@
 
 #include "base/random.h"
 #include "base/util.h"
-#include "sparse/files.h"
+#include "sparse/vectors.h"
 
 enum { KEY_PRIME, KEY_KERNEL, KEY_SPARSE, KEY_DENSE };
 enum { LEAST_WEIGHT = 5 };
@@ -111,8 +111,8 @@ static void scan_dense(const pl_source *source, pl_emitter *out) {
 }
 
 pl_matrix pl_model_matrix(pl_model *model) {
-  return (pl_matrix){.sparse = {scan_sparse, model->rows, model->cols, "model", NULL, model},
-                     .dense = {scan_dense, model->rows, PL_MODEL_DENSE, "model", NULL, model}};
+  return (pl_matrix){.sparse = {scan_sparse, model->rows, model->cols, "model", .data = model},
+                     .dense = {scan_dense, model->rows, PL_MODEL_DENSE, "model", .data = model}};
 }
 
 void pl_model_prime(pl_field *f, size_t bits, uint64_t seed) {

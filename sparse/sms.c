@@ -2,15 +2,20 @@
 #include <ctype.h>
 
 #include "sparse/formats.h"
+#include "sparse/input.h"
 #include "sparse/text.h"
 
 static void read_header(pl_text *in, size_t *rows, size_t *cols) {
-  if (!pl_text_line(in) || pl_text_words_left(in) != 3 || !isdigit((unsigned char)*in->at))
-    pl_text_fail(in, "neither a Matrix Market banner nor an SMS header such as '10 10 M'");
+  static const char neither[] =
+      "neither a Matrix Market banner nor an SMS header such as '10 10 M'";
+  if (!pl_text_line(in) || !(isdigit((unsigned char)*in->at) || *in->at == '+'))
+    pl_text_fail(in, neither);
   *rows = pl_text_count(in, "number of rows", 0, PL_MAX_DIMENSION);
   *cols = pl_text_count(in, "number of columns", 0, PL_MAX_DIMENSION);
+  if (!pl_text_more(in)) pl_text_fail(in, neither);
   if (!isalpha((unsigned char)*pl_text_word(in, "letter")))
     pl_text_fail(in, "no Matrix Market banner, and an SMS header ends with a letter: '10 10 M'");
+  pl_text_end_line(in);
 }
 
 /* False at the closing "0 0 0". */
@@ -46,6 +51,6 @@ pl_status pl_sms_open(pl_source *out, const char *path, pl_error *err) {
   read_header(&in, &out->rows, &out->cols);
   pl_text_close(&in);
   int line = snprintf(NULL, 0, "%zu %zu 1\n", out->rows / 2, out->cols / 2);
-  out->likely_entries = pl_input_bytes(path) / (uint64_t)line;
+  out->likely_entries = pl_input_likely_bytes(path) / (uint64_t)line;
   return err->status;
 }

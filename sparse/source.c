@@ -17,7 +17,7 @@ void pl_emit_mpz(pl_emitter *out, size_t row, size_t col, mpz_srcptr value) {
 }
 
 static void scan_source(const pl_source *source, pl_emitter *out) {
-  if (!source->scan || out->err->status) return;
+  if (!source->scan || (out->err->status && !source->collective)) return;
   source->scan(source, out);
   pl_emitter_flush(out);
 }
@@ -33,4 +33,17 @@ void pl_matrix_scan_rows(const pl_matrix *m, pl_sink sink, size_t first, size_t 
   out.first_col = (uint32_t)m->sparse.cols;
   scan_source(&m->dense, &out);
   free(out.batch);
+}
+
+static void drop_small(void *self, const pl_entry *entries, size_t count) {
+  (void)self, (void)entries, (void)count;
+}
+
+static void drop_large(void *self, uint32_t row, uint32_t col, mpz_srcptr value) {
+  (void)self, (void)row, (void)col, (void)value;
+}
+
+pl_status pl_source_check(const pl_source *source, pl_error *err) {
+  pl_matrix_scan(&(pl_matrix){.sparse = *source}, (pl_sink){drop_small, drop_large, NULL}, err);
+  return err->status;
 }

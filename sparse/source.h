@@ -39,6 +39,7 @@ typedef struct pl_source {
   void *data;                  /* for a source that is no file */
   uint64_t likely_entries;     /* from its header or its size, for planning */
   const uint32_t *row_weights; /* if known, they say where each row of a binary file starts */
+  bool collective;             /* all ranks scan it together, even those that have failed */
 } pl_source;
 
 void pl_emitter_flush(pl_emitter *out);
@@ -74,6 +75,9 @@ static inline pl_matrix pl_matrix_transpose(pl_matrix m) {
 /* Sends the sink every entry in `count` rows of M from `first` on, and perhaps others. */
 void pl_matrix_scan_rows(const pl_matrix *m, pl_sink sink, size_t first, size_t count,
                          pl_error *err);
+
+/* Reads it through, just for its errors. */
+pl_status pl_source_check(const pl_source *source, pl_error *err);
 
 static inline void pl_matrix_scan(const pl_matrix *m, pl_sink sink, pl_error *err) {
   pl_matrix_scan_rows(m, sink, 0, pl_matrix_rows(m), err);

@@ -1,43 +1,85 @@
 #include "sparse/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/util.h"
+#include "sparse/input.h"
 
-enum { MAX_EXPONENT = 4096, DIGITS_IN_A_WORD = 19, SHOWN = 40 };
-static const char blanks[] = " \t\r\n\v\f", digits[] = "0123456789", utf8_mark[] = "\xEF\xBB\xBF";
+enum {
+  LONGEST_WORD = PL_MOST_DIGITS + 16, /* with a sign, a point, an exponent and quotes */
+  WINDOW = 1 << 16,
+  LOOKAHEAD = 4
+};
 
-FILE *pl_input_open(const char *path, pl_error *err) {
-  struct stat info;
-  if (!stat(path, &info) && !S_ISREG(info.st_mode)) {
-    pl_fail(err, PL_BAD_INPUT, "%s: not a regular file; input is read more than once", path);
-    return NULL;
-  }
-  FILE *file = fopen(path, "rb");
-  if (!file) pl_fail_errno(err, PL_BAD_INPUT, path, "open");
-  return file;
+static const char utf8_mark[] = "\xEF\xBB\xBF", little_mark[] = "\xFF\xFE", big_mark[] = "\xFE\xFF";
+
+static bool starts_with(const char *text, size_t length, const char *mark) {
+  return length >= strlen(mark) && !memcmp(text, mark, strlen(mark));
 }
 
-uint64_t pl_input_bytes(const char *path) {
-  struct stat info;
-  return stat(path, &info) ? 0 : (uint64_t)info.st_size;
+/* A row's 32-bit count has zero bytes, and so has UTF-16, but that has its mark. */
+bool pl_text_recognise(const char *start, size_t length) {
+  bool marked = starts_with(start, length, little_mark) || starts_with(start, length, big_mark);
+  return !memchr(start, 0, length) || (marked && length > 3 && (start[2] || start[3]));
+}
+
+/* Numbers are ASCII, so the other characters need not be told apart. Returns the new length. */
+static size_t narrow(const pl_text *in, char *text, size_t bytes) {
+  size_t low = in->encoding == PL_UTF16_BIG;
+  for (size_t i = 0; i < bytes / 2; i++)
+    text[i] = (char)(text[2 * i + !low] ? '?' : text[2 * i + low]);
+  return bytes / 2;
+}
+
+static size_t detect_encoding(pl_text *in, size_t bytes) {
+  if (starts_with(in->at, bytes, little_mark)) in->encoding = PL_UTF16_LITTLE;
+  if (starts_with(in->at, bytes, big_mark)) in->encoding = PL_UTF16_BIG;
+  return in->encoding ? 1 : starts_with(in->at, bytes, utf8_mark) ? strlen(utf8_mark) : 0;
+}
+
+static void refill(pl_text *in) {
+  size_t kept = (size_t)(in->end - in->at);
+  in->at = memmove(in->window, in->at, kept);
+  size_t got = fread(in->window + kept, 1, WINDOW, in->file);
+  if (ferror(in->file)) pl_fail_errno(in->err, PL_FAILED, in->path, "read");
+  if (!in->line_number) in->at += detect_encoding(in, got);
+  if (in->encoding) got = narrow(in, in->window + kept, got);
+  in->end = in->window + kept + got;
+  *in->end = '\0';
+}
+
+/* The next character, with a few more in the window behind it; 0 at the end or after a failure. */
+static inline char peek(pl_text *in) {
+  if (in->err->status) return '\0';
+  if (in->end - in->at < LOOKAHEAD && !feof(in->file)) refill(in);
+  if (!*in->at && in->at < in->end) pl_text_fail(in, "binary data where text was expected");
+  return *in->at;
 }
 
 void pl_text_open(pl_text *in, const char *path, pl_error *err) {
   static char nothing[] = "";
-  *in = (pl_text){.path = path, .err = err, .file = pl_input_open(path, err), .at = nothing};
+  *in = (pl_text){path,
+                  err,
+                  .word = nothing,
+                  .comments = true,
+                  .word_ends = PL_TEXT_SPACE,
+                  .file = pl_input_open(path, err)};
   mpz_init(in->value);
+  in->at = in->end = in->window = malloc(LOOKAHEAD + WINDOW + 1 + LONGEST_WORD + 1);
+  if (!in->window) pl_fail(err, PL_FAILED, "out of memory");
+  if (!in->window || err->status) return;
+  in->word = in->window + LOOKAHEAD + WINDOW + 1;
+  *in->word = '\0';
+  refill(in);
 }
 
 void pl_text_close(pl_text *in) {
   if (in->file) fclose(in->file);
-  free(in->line);
+  free(in->window);
   mpz_clear(in->value);
 }
 
@@ -53,123 +95,62 @@ void pl_text_fail(pl_text *in, const char *format, ...) {
           cause);
 }
 
-bool pl_text_any_line(pl_text *in) {
-  while (!in->err->status) {
-    ssize_t length = getline(&in->line, &in->capacity, in->file);
-    if (length < 0) {
-      if (!feof(in->file)) pl_fail_errno(in->err, PL_FAILED, in->path, "read");
-      return false;
-    }
-    in->at = in->line;
-    in->line_ended = in->line[length - 1] == '\n';
-    if (!in->line_number++ && !strncmp(in->at, utf8_mark, strlen(utf8_mark)))
-      in->at += strlen(utf8_mark);
-    in->at += strspn(in->at, blanks);
-    if (strlen(in->line) < (size_t)length)
-      pl_text_fail(in, "binary data where text was expected");
-    else if (*in->at)
-      return true;
-  }
+static bool ends_line(char c) { return c == '\n' || c == '\r' || !c; }
+
+/* False if there is no other line. */
+static bool leave_line(pl_text *in) {
+  while (!ends_line(peek(in))) in->at += strcspn(in->at, "\r\n");
+  if (!peek(in)) return false;
+  in->at += in->at[0] == '\r' && in->at[1] == '\n' ? 2 : 1;
+  in->line_number++;
+  if (peek(in)) return true;
+  in->line_number--;
   return false;
 }
 
 bool pl_text_line(pl_text *in) {
-  while (pl_text_any_line(in))
-    if (*in->at != '%' && *in->at != '#') return true;
+  if (!in->line_number) {
+    in->line_number = 1;
+    if (pl_text_more(in)) return true;
+  }
+  while (leave_line(in))
+    if (pl_text_more(in)) return true;
   return false;
 }
 
-size_t pl_text_words_left(const pl_text *in) {
-  size_t words = 0;
-  for (const char *at = in->at; *at; words++) {
-    at += strcspn(at, blanks);
-    at += strspn(at, blanks);
+bool pl_text_more(pl_text *in) {
+  char c;
+  while ((c = peek(in)) == ' ' || c == '\t' || c == '\v' || c == '\f') in->at++;
+  return !ends_line(c) && !(in->comments && (c == '%' || c == '#'));
+}
+
+/* Adds to the word of that length what the window has of it. */
+static size_t extend_word(pl_text *in, size_t length, const char *what) {
+  size_t more = strcspn(in->at, in->word_ends);
+  if (length + more > LONGEST_WORD) {
+    pl_text_fail(in, "the %s has more than %d digits", what, PL_MOST_DIGITS);
+    return 0;
   }
-  return words;
+  memcpy(in->word + length, in->at, more);
+  in->at += more;
+  return length + more;
 }
 
-/* Cuts the next word out of the line. */
-static char *take_word(pl_text *in, const char *what) {
-  char *word = in->at, *end = word + strcspn(word, blanks);
-  in->at = end + strspn(end, blanks);
-  if (*end) *end = '\0';
-  if (!*word) pl_text_fail(in, "the line ends where the %s should be", what);
-  return word;
-}
-
-const char *pl_text_word(pl_text *in, const char *what) { return take_word(in, what); }
-
-/* A number without its sign: digits, then perhaps a fraction and an exponent. */
-typedef struct {
-  size_t whole, fraction; /* how many digits each has */
-  long exponent;
-} numeral;
-
-static bool split_numeral(const char *text, numeral *n) {
-  *n = (numeral){.whole = strspn(text, digits)};
-  text += n->whole;
-  if (*text == '.') {
-    n->fraction = strspn(++text, digits);
-    text += n->fraction;
+const char *pl_text_word(pl_text *in, const char *what) {
+  if (!pl_text_more(in)) pl_text_fail(in, "the line ends where the %s should be", what);
+  size_t length = 0;
+  for (char c = peek(in); c && !strchr(in->word_ends, c); c = peek(in)) {
+    length = extend_word(in, length, what);
+    if (length > 1 && in->word[length - 1] == '\\' && ends_line(peek(in)) && pl_text_line(in))
+      length--;
   }
-  if (*text == 'e' || *text == 'E') {
-    char *end;
-    n->exponent = strtol(++text, &end, 10);
-    if (end == text) return false;
-    text = end;
-  }
-  return !*text && n->whole + n->fraction;
-}
-
-/* Overwrites the text. False if the number is not whole. */
-static bool evaluate_numeral(mpz_ptr out, char *text, numeral n) {
-  if (n.fraction) memmove(text + n.whole, text + n.whole + 1, n.fraction);
-  text[n.whole + n.fraction] = '\0';
-  if (n.whole + n.fraction <= DIGITS_IN_A_WORD)
-    mpz_set_ui(out, strtoul(text, NULL, 10));
-  else
-    mpz_set_str(out, text, 10);
-
-  long shift = n.exponent - (long)n.fraction;
-  if (!shift) return true;
-  mpz_t power;
-  mpz_init(power);
-  mpz_ui_pow_ui(power, 10, (unsigned long)labs(shift));
-  bool whole = shift > 0 || mpz_divisible_p(out, power);
-  if (whole) (shift > 0 ? mpz_mul : mpz_divexact)(out, out, power);
-  mpz_clear(power);
-  return whole;
-}
-
-void pl_text_integer(pl_text *in, const char *what) {
-  char *word = take_word(in, what), *text = word + (*word == '-' || *word == '+');
-  char shown[SHOWN + 1] = {0};
-  memcpy(shown, word, strnlen(word, SHOWN));
-  numeral n;
-  if (!split_numeral(text, &n))
-    pl_text_fail(in, "the %s '%s' is not a number", what, shown);
-  else if (n.exponent > MAX_EXPONENT || n.exponent < -MAX_EXPONENT)
-    pl_text_fail(in, "the %s '%s' has an exponent beyond %d", what, shown, MAX_EXPONENT);
-  else if (!evaluate_numeral(in->value, text, n))
-    pl_text_fail(in, "the %s '%s' is not a whole number", what, shown);
-  else if (*word == '-')
-    mpz_neg(in->value, in->value);
-  if (in->err->status) mpz_set_ui(in->value, 0);
-}
-
-uint64_t pl_text_count(pl_text *in, const char *what, uint64_t least, uint64_t most) {
-  pl_text_integer(in, what);
-  if (mpz_cmp_ui(in->value, least) >= 0 && mpz_cmp_ui(in->value, most) <= 0)
-    return mpz_get_ui(in->value);
-  char shown[SHOWN];
-  gmp_snprintf(shown, sizeof shown, "%Zd", in->value);
-  pl_text_fail(in, "the %s %s is out of range (%" PRIu64 " to %" PRIu64 ")", what, shown, least,
-               most);
-  return 0;
+  if (!length && peek(in)) in->word[length++] = *in->at++;
+  if (length || *in->word) in->word[length] = '\0';
+  return in->word;
 }
 
 void pl_text_end_line(pl_text *in) {
-  if (*in->at) pl_text_fail(in, "unexpected '%.*s' at the end", SHOWN, take_word(in, "end"));
+  if (pl_text_more(in)) pl_text_fail(in, "unexpected '%.40s' at the end", pl_text_word(in, "end"));
 }
 
 void pl_text_same_size(pl_text *in, const pl_source *source, size_t rows, size_t cols) {

@@ -1,48 +1,55 @@
-/* Lines and numbers of a text file, with errors that name the file and the line.
+/* Lines, words and numbers of a text file, with errors that name the file and the line. Only a
+ * window of the file is held, however long its lines are.
  * Once the error is set, no more lines come and every number is 0. */
 #ifndef PL_SPARSE_TEXT_H
 #define PL_SPARSE_TEXT_H
 
 #include "sparse/source.h"
 
+enum { PL_MOST_DIGITS = 100000, PL_MOST_EXPONENT = 4096 };
+
 typedef struct {
   const char *path;
   pl_error *err;
-  FILE *file;
-  char *line, *at; /* the current line, and how far it has been read */
-  size_t capacity;
   uint64_t line_number;
-  bool line_ended; /* with a newline */
-  mpz_t value;     /* the number last read */
+  char *word;            /* the one last read */
+  mpz_t value;           /* the number last read */
+  bool comments;         /* a word that starts with % or # ends its line */
+  const char *word_ends; /* PL_TEXT_SPACE, then any marks, which are words by themselves */
+
+  FILE *file;
+  char *window, *at, *end; /* `*end` is 0 */
+  enum { PL_BYTES, PL_UTF16_LITTLE, PL_UTF16_BIG } encoding;
 } pl_text;
 
-/* Opens a regular file, as input is read more than once; NULL on failure. */
-FILE *pl_input_open(const char *path, pl_error *err);
-
-/* The size of a file, or 0. */
-uint64_t pl_input_bytes(const char *path);
+#define PL_TEXT_SPACE " \t\r\n\v\f"
 
 /* Close it whether or not the file opened. */
 void pl_text_open(pl_text *in, const char *path, pl_error *err);
 void pl_text_close(pl_text *in);
 
+/* Whether a file that starts with these bytes is text. */
+bool pl_text_recognise(const char *start, size_t length);
+
 /* Records PL_BAD_INPUT at the current line. */
 void pl_text_fail(pl_text *in, const char *format, ...) PL_PRINTF(2);
 
-/* Moves to the next line that is not blank; false at the end. */
-bool pl_text_any_line(pl_text *in);
-
-/* Likewise, but also passes over comments, which start with % or #. */
+/* Moves to the next line that has a word; false at the end. */
 bool pl_text_line(pl_text *in);
 
-/* The number of words that are left on the line. */
-size_t pl_text_words_left(const pl_text *in);
+/* Whether the line has another word. */
+bool pl_text_more(pl_text *in);
 
-/* The next word, valid until the next line; "" if there is none, which is an error that says `what`
- * was expected. */
+/* The next word; "" if there is none, which is an error that says `what` was expected. A backslash
+ * at the end of a line joins it to the next. */
 const char *pl_text_word(pl_text *in, const char *what);
 
-/* Reads a whole number of any size into `value`. It may be written as a real: 3.0, 1e3. */
+/* Whether the word starts as a number does. */
+bool pl_text_is_numeric(const pl_text *in);
+
+/* Reads the word, or the next one, as a whole number into `value`. It may be written as a real,
+ * 3.0 or 1e3, and stand in double quotes. */
+void pl_text_evaluate(pl_text *in, const char *what);
 void pl_text_integer(pl_text *in, const char *what);
 
 /* A whole number from `least` to `most`. */

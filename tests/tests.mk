@@ -22,8 +22,8 @@ $(BUILD)/tests/lanczos/m-faults: TEST_LDFLAGS := \
 $(TEST_TOOL): $(call objects,tests/support/equal_up_to_scale.c)
 	$(link)
 
-.PHONY: tests check check-sanitized check-slurm lint format
-tests: $(PROGRAM) $(TEST_PROGRAMS) $(TEST_TOOL)
+.PHONY: tests check check-sanitized check-slurm fuzz run-fuzzers lint format
+tests: all $(TEST_PROGRAMS) $(TEST_TOOL)
 
 check: tests
 	@MPIRUN='$(MPIRUN)' tests/run.sh $(BUILD) '$(DATA)' \
@@ -40,13 +40,29 @@ check-sanitized:
 # Instrumented, its vectors cannot stay in registers, and the tests take many times as long.
 %/sanitized/obj/field/dots_ifma.c.o: override CFLAGS := -O2
 
-FOLDERS := $(MODULES) include cli bench tests
+FUZZ_SECONDS ?= 600
+FUZZ_CC ?= clang
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/f-*.c))
+
+fuzz:
+	@$(MAKE) --no-print-directory run-fuzzers BUILD=$(BUILD)/fuzz CUDA=0 CC=$(FUZZ_CC) WERROR= \
+	  CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+
+run-fuzzers: $(foreach f,$(FUZZERS),$(if $(findstring $(or $(ONLY),/),$f),$f.run))
+
+$(FUZZERS:=.run): %.run: %
+	@tests/fuzz/run.sh $< $(FUZZ_SECONDS)
+
+$(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(call objects,tests/fuzz/fuzz.c) $(LIBRARY)
+	$(call link,-fsanitize=fuzzer)
+
+FOLDERS := $(MODULES) include cli bench examples tests
 FORMATTED = $(shell find $(FOLDERS) -regex '.*\.\(c\|h\|cpp\|cu\|cuh\)')
 TIDIED = $(addprefix tidy/,$(filter %.c %.cpp,$(FORMATTED)))
 
 lint: $(TIDIED)
 	clang-format --dry-run --Werror $(FORMATTED)
-	shellcheck -x .ci/run $(shell find bench jobs scripts tests -name '*.sh' -o -name '*.sbatch')
+	shellcheck -x .ci/run $(shell find bench jobs packaging scripts tests -name '*.sh' -o -name '*.sbatch')
 
 tidy/%: % FORCE
 	@clang-tidy --quiet $< -- $(PL_CPPFLAGS) $(MPI_CFLAGS) -fno-caret-diagnostics \

@@ -15,9 +15,7 @@
 
 #include "planczos/status.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+PL_BEGIN_API
 
 #define PL_VERSION "0.1.0"
 
@@ -78,17 +76,20 @@ typedef struct {
   bool seed_is_given;        /* even if it is 0 */
   uint64_t check_iterations; /* between integrity checks; by default they get 1/400 of the time */
   pl_exchange_choice exchange;
+
+  /* Like a `progress` that returns true, but also asked before the matrix is loaded. */
+  bool (*cancel)(void *user);
 } pl_options;
 
 #define PL_OPTIONS_INIT                                                                  \
   {                                                                                      \
     sizeof(pl_options), PL_USE_AUTO, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, 0, false, 0, \
-        PL_EXCHANGE_AUTO                                                                 \
+        PL_EXCHANGE_AUTO, NULL                                                           \
   }
 
 /* Collective. Binds each rank to a GPU by its rank on its node. The communicator remains the
  * caller's. After a failure the context is good for its message and for freeing; it is NULL only if
- * there was no memory for it. */
+ * there was no memory for it, or MPI is not running. NULL options are the defaults. */
 pl_status pl_context_create(pl_context **out, MPI_Comm comm, const pl_options *options);
 
 /* Collective. Free the context's systems first. NULL is ignored, here and below. */
@@ -106,11 +107,31 @@ typedef enum { PL_RIGHT, PL_LEFT } pl_side;
  * takes it from the header of `sm`. Later calls read the files again; they must not change. */
 pl_status pl_system_open(pl_context *context, pl_system **out, const char *matrix, const char *sm,
                          const char *prime, pl_side side);
+
+/* One rank's rows of [A|S], with A in compressed form. They follow those of the rank before, and
+ * there may be none. Entries at one position add up, and all are taken mod p. */
+typedef struct {
+  size_t count;
+  size_t columns, dense_columns; /* of A and of S; the same on every rank */
+  const size_t *start;           /* row i has the entries from start[i] up to start[i + 1] */
+  const uint32_t *indices;       /* each entry's column, from 0 */
+  const int64_t *values;         /* each entry's coefficient; or NULL, and the next has them */
+  const uint64_t *wide_values;
+  const uint64_t *dense_values; /* S, row by row */
+  size_t words;                 /* in a wide or a dense value, with the least significant first */
+} pl_rows;
+
+/* Collective. As pl_system_open, from each rank's own rows. Their arrays are not copied: they must
+ * stay as they are until the system is freed. */
+pl_status pl_system_create(pl_context *context, pl_system **out, const pl_rows *own,
+                           const char *prime, pl_side side);
+
 void pl_system_free(pl_system *system);
 
 size_t pl_system_equations(const pl_system *system);
 size_t pl_system_unknowns(const pl_system *system);
 size_t pl_system_prime_bits(const pl_system *system);
+void pl_system_prime(const pl_system *system, uint64_t out[PL_ELEMENT_WORDS]);
 
 /* Collective. `count` independent random x with M·x = 0, each with 1 as its first nonzero entry; or
  * fewer, if they span the kernel. PL_NO_ANSWER if the kernel is {0}. "Fewer" and "{0}" are each
@@ -120,11 +141,24 @@ pl_status pl_kernel(pl_system *system, pl_vectors **x, size_t count);
 /* Collective. An x with M·x = b, column by column. PL_NO_ANSWER if one provably has none. */
 pl_status pl_solve(pl_system *system, pl_vectors **x, const pl_vectors *b);
 
+/* Collective. The same, but with PL_NO_ANSWER, `*u` is the proof: uᵀM = 0, and uᵀb ≠ 0 for just
+ * those columns of b that have no solution. It is a single vector unless p is small. */
+pl_status pl_solve_or_refute(pl_system *system, pl_vectors **x, pl_vectors **u,
+                             const pl_vectors *b);
+
 /* Collective. PL_OK if M·x = b or, when b is NULL, if M·x = 0 and no column of x is zero; otherwise
- * PL_WRONG. It uses GMP on the files alone. Results of pl_kernel and pl_solve have passed it. */
+ * PL_WRONG. It uses GMP on the input alone. Results of pl_kernel and pl_solve have passed it. */
 pl_status pl_verify(pl_system *system, const pl_vectors *x, const pl_vectors *b);
 
-typedef enum { PL_RIGHT_HAND_SIDES, PL_SOLUTIONS } pl_role;
+/* Collective. PL_OK if uᵀM = 0 and u refutes a column of b, and otherwise PL_WRONG. `refuted` has
+ * room for each column of b, and gets which are proved to have no solution. */
+pl_status pl_verify_certificate(pl_system *system, bool *refuted, const pl_vectors *u,
+                                const pl_vectors *b);
+
+typedef enum { PL_RIGHT_HAND_SIDES, PL_SOLUTIONS, PL_CERTIFICATES } pl_role;
+
+/* Collective. `count` zero vectors, for every rank to fill in alike. */
+pl_status pl_vectors_create(pl_system *system, pl_vectors **out, size_t count, pl_role role);
 
 /* Collective. Reads vectors of the length that their role asks for. */
 pl_status pl_vectors_read(pl_system *system, pl_vectors **out, const char *path, pl_role role);
@@ -137,11 +171,16 @@ size_t pl_vectors_count(const pl_vectors *vectors);
 void pl_vectors_get(const pl_vectors *vectors, uint64_t out[PL_ELEMENT_WORDS], size_t row,
                     size_t column);
 
-/* Writes a line of decimal values for each row. PL_FAILED, with errno set, if the stream fails. */
-pl_status pl_vectors_write(const pl_vectors *vectors, FILE *stream);
+/* Set an entry to a value mod p: one of that many words, or a small one with a sign. */
+void pl_vectors_set(pl_vectors *vectors, size_t row, size_t column, const uint64_t *value,
+                    size_t words);
+void pl_vectors_set_int(pl_vectors *vectors, size_t row, size_t column, int64_t value);
 
-#ifdef __cplusplus
-}
-#endif
+/* Write a line of decimal values for each row, or a Matrix Market array. PL_FAILED, with errno set,
+ * if the stream fails. */
+pl_status pl_vectors_write(const pl_vectors *vectors, FILE *stream);
+pl_status pl_vectors_write_market(const pl_vectors *vectors, FILE *stream);
+
+PL_END_API
 
 #endif

@@ -2,6 +2,17 @@
 #ifndef PLANCZOS_STATUS_H
 #define PLANCZOS_STATUS_H
 
+/* What stands between these has C linkage, and is all that the shared libraries export. */
+#ifdef __cplusplus
+#define PL_BEGIN_API _Pragma("GCC visibility push(default)") extern "C" {
+#define PL_END_API \
+  }                \
+  _Pragma("GCC visibility pop")
+#else
+#define PL_BEGIN_API _Pragma("GCC visibility push(default)")
+#define PL_END_API _Pragma("GCC visibility pop")
+#endif
+
 typedef enum {
   PL_OK = 0,
   PL_WRONG = 1,     /* a check found that an answer is wrong */

@@ -8,29 +8,12 @@
 #define MARKET "%%MatrixMarket matrix "
 #define PRIME "1000003"
 
-/* The whole of [A|S], as minus its product with minus the identity. */
-static pl_block read_dense(const char *path, const char *sm, const char *prime) {
-  pl_matrix m;
-  pl_field f;
-  if (pl_matrix_open(&m, &f, path, sm, prime, NULL, &test_err)) return (pl_block){0};
-  size_t cols = pl_matrix_cols(&m);
-  pl_block x = pl_block_alloc(&test_pool, PL_HOST, &f, cols, cols);
-  pl_block out = pl_block_alloc(&test_pool, PL_HOST, &f, pl_matrix_rows(&m), cols);
-  for (size_t j = 0; j < cols; j++) pl_field_set_int(&f, pl_at(x, j, j), -1);
-  pl_reference_submul(&test_host, &f, out, 0, &m, x);
-  return out;
-}
-
-static void assert_block(pl_block found, size_t rows, size_t cols, const long *entries) {
-  if (test_err.status) fail_msg("%s", test_err.message);
-  pl_field f = test_field(PRIME);
-  assert_int_equal(found.rows, rows);
-  assert_int_equal(found.cols, cols);
-  assert_memory_equal(found.data, test_block(&f, rows, cols, entries).data, pl_block_bytes(found));
+static void assert_entries(pl_block found, size_t rows, size_t cols, const long *entries) {
+  assert_block(found, PRIME, rows, cols, entries);
 }
 
 static pl_block read_text(const char *text) {
-  return read_dense(test_file("a", text), NULL, PRIME);
+  return test_read_matrix(test_file("a", text), NULL, PRIME);
 }
 
 TEST(one_matrix_in_every_text_form) {
@@ -41,21 +24,25 @@ TEST(one_matrix_in_every_text_form) {
       MARKET "array integer general\n2 3\n1000\n0\n2\n0\n0\n1000003000000000000000001000000\n",
       "\xEF\xBB\xBF%%matrixmarket MATRIX Coordinate Integer General\r\n2\t3 3\r\n 1 1 1000 \r\n"
       "2 3 -3\r\n1 2 2\r\n",
+      "# title\n%MatrixMarket matrix coordinate double general\r2 3 3\r1 1 1000 % note\r2 3 -3\r1 "
+      "2 2",
       "2 3 M\n1 1 1000\n1 2 2\n2 3 -1000006\n0 0 0",
   };
   for (size_t i = 0; i < PL_LENGTH(forms); i++)
-    assert_block(read_text(forms[i]), 2, 3, (long[]){1000, 2, 0, 0, 0, -3});
+    assert_entries(read_text(forms[i]), 2, 3, (long[]){1000, 2, 0, 0, 0, -3});
 }
 
 TEST(symmetric_files_are_mirrored) {
-  assert_block(read_text(MARKET "coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n"), 2, 2,
-               (long[]){1, 1, 1, 0});
-  assert_block(read_text(MARKET "array integer symmetric\n2 2\n1\n2\n3\n"), 2, 2,
-               (long[]){1, 2, 2, 3});
-  assert_block(read_text(MARKET "coordinate integer skew-symmetric\n2 2 1\n2 1 -2147483648\n"), 2,
-               2, (long[]){0, 2147483648, -2147483648, 0});
-  assert_block(read_text(MARKET "array integer skew-symmetric\n3 3\n1\n2\n3\n"), 3, 3,
-               (long[]){0, -1, -2, 1, 0, -3, 2, 3, 0});
+  assert_entries(read_text(MARKET "coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n"), 2, 2,
+                 (long[]){1, 1, 1, 0});
+  assert_entries(read_text(MARKET "coordinate integer symmetric\n2 2 2\n1 2 5\n2 2 3\n"), 2, 2,
+                 (long[]){0, 5, 5, 3});
+  assert_entries(read_text(MARKET "array integer symmetric\n2 2\n1\n2\n3\n"), 2, 2,
+                 (long[]){1, 2, 2, 3});
+  assert_entries(read_text(MARKET "coordinate integer skew-symmetric\n2 2 1\n2 1 -2147483648\n"), 2,
+                 2, (long[]){0, 2147483648, -2147483648, 0});
+  assert_entries(read_text(MARKET "array integer skew-symmetric\n3 3\n1\n2\n3\n"), 3, 3,
+                 (long[]){0, -1, -2, 1, 0, -3, 2, 3, 0});
 }
 
 TEST(bad_text_is_refused_with_its_line) {
@@ -70,7 +57,8 @@ TEST(bad_text_is_refused_with_its_line) {
       {MARKET "coordinate integer symmetric\n2 3 0\n",
        "line 2: a symmetric matrix cannot be 2 x 3"},
       {MARKET "coordinate integer general\n2 2 1\n3 1 1\n", "line 3: the row 3 is out of range"},
-      {MARKET "coordinate integer general\n2 2 1\n1 0 1\n", "line 3: the column 0 is out of range"},
+      {MARKET "coordinate integer general\n2 2 1\n1 0 1\n",
+       "line 3: the column 0 is out of range (1 to 2); rows and columns count from 1"},
       {MARKET "coordinate integer general\n2 2 1\n1 1\n", "line 3: the line ends where the value"},
       {MARKET "coordinate integer general\n2 2 1\n1 1 1 1\n", "line 3: unexpected '1'"},
       {MARKET "coordinate integer general\n2 2 1\n1 1 1x\n",
@@ -92,7 +80,7 @@ TEST(bad_text_is_refused_with_its_line) {
     read_text(cases[i][0]);
     assert_error(PL_BAD_INPUT, cases[i][1]);
   }
-  read_dense(test_path(""), NULL, PRIME);
+  test_read_matrix(test_path(""), NULL, PRIME);
   assert_error(PL_BAD_INPUT, "not a regular file");
 }
 
@@ -110,27 +98,28 @@ static void weights_file(const char *name, size_t count) {
 
 TEST(cado_files_with_and_without_their_companions) {
   const char *path = cado_file(sizeof cado_rows);
-  assert_block(read_dense(path, NULL, PRIME), 3, 3, (long[]){7, 0, -5, 0, 0, 0, 0, INT32_MIN, 0});
+  assert_entries(test_read_matrix(path, NULL, PRIME), 3, 3,
+                 (long[]){7, 0, -5, 0, 0, 0, 0, INT32_MIN, 0});
   weights_file("m.sparse.rw.bin", 3);
   weights_file("m.sparse.cw.bin", 4);
-  assert_block(read_dense(path, test_file("m.sm", "3 1 " PRIME "\n11\n0\n1000002\n"), NULL), 3, 5,
-               (long[]){7, 0, -5, 0, 11, 0, 0, 0, 0, 0, 0, INT32_MIN, 0, 0, -1});
+  assert_entries(test_read_matrix(path, test_file("m.sm", "3 1 " PRIME "\n11\n0\n1000002"), NULL),
+                 3, 5, (long[]){7, 0, -5, 0, 11, 0, 0, 0, 0, 0, 0, INT32_MIN, 0, 0, -1});
 }
 
 TEST(bad_cado_files_are_refused_with_their_row) {
-  read_dense(cado_file(sizeof cado_rows - 1), NULL, PRIME);
+  test_read_matrix(cado_file(sizeof cado_rows - 1), NULL, PRIME);
   assert_error(PL_BAD_INPUT, "m.sparse.bin: row 2 (byte 24): the file ends inside the row");
 
   const char *path = cado_file(sizeof cado_rows);
   weights_file("m.sparse.cw.bin", 2);
-  read_dense(path, NULL, PRIME);
+  test_read_matrix(path, NULL, PRIME);
   assert_error(PL_BAD_INPUT, "row 0 (byte 0): column 2 is out of range");
   weights_file("m.sparse.cw.bin", 3);
   weights_file("m.sparse.rw.bin", 4);
-  read_dense(path, NULL, PRIME);
+  test_read_matrix(path, NULL, PRIME);
   assert_error(PL_BAD_INPUT, "row 3 (byte 36): the file ends, but 4 rows are expected");
   weights_file("m.sparse.rw.bin", 2);
-  read_dense(path, NULL, PRIME);
+  test_read_matrix(path, NULL, PRIME);
   assert_error(PL_BAD_INPUT, "row 2 (byte 24): the file goes on");
 }
 
@@ -143,40 +132,34 @@ TEST(bad_sm_files_are_refused) {
       {"3 1 " PRIME "\n1\n2\n", "m.sm: line 3: the file ends after 2 of 3 rows"},
       {"3 1 " PRIME "\n1\n2\n3\n4\n", "m.sm: line 5: more rows than"},
       {"3 2 " PRIME "\n1 1\n2\n3 3\n", "m.sm: line 3: 1 value, but a row has 2"},
-      {"3 1 " PRIME "\n1\n2\n3", "m.sm: line 4: no newline after the last value"},
       {"1\n2\n3\n", "m.sm: line 1: expected the header"},
   };
   for (size_t i = 0; i < PL_LENGTH(cases); i++) {
-    read_dense(cado_file(sizeof cado_rows), test_file("m.sm", cases[i][0]), PRIME);
+    test_read_matrix(cado_file(sizeof cado_rows), test_file("m.sm", cases[i][0]), PRIME);
     assert_error(PL_BAD_INPUT, cases[i][1]);
   }
 }
 
-static pl_block read_vectors(const char *text, size_t rows) {
-  pl_field f = test_field(PRIME);
-  return pl_vectors_load(&test_pool, &f, test_file("b", text), rows, "equation");
+TEST(a_factorisations_matrix_is_named_as_such) {
+  uint32_t words[40 * 4];
+  for (uint32_t i = 0; i < PL_LENGTH(words); i++) words[i] = i % 4 ? i % 4 + i / 8 * 2 : 3;
+  for (size_t rows = 1; rows <= 40; rows += rows < 3 ? 1 : 37) {
+    cado_file(0);
+    const char *path = test_bytes("m.sparse.bin", words, rows * 4 * sizeof *words);
+    test_read_matrix(path, NULL, PRIME);
+    assert_error(PL_BAD_INPUT, "over GF(2)");
+    test_bytes("m.sparse.rw.bin", words, rows * sizeof *words);
+    weights_file("m.sparse.cw.bin", 8);
+    test_read_matrix(path, NULL, PRIME);
+    assert_error(PL_BAD_INPUT, "over GF(2)");
+  }
 }
 
-TEST(vectors_in_every_form) {
-  static const char *const forms[] = {"2 3 5\n-1 0 7", "2 3 " PRIME "\n2 3 5\n1000002 0 7\n",
-                                      MARKET "array integer general\n2 3\n2\n-1\n3\n0\n5\n7\n"};
-  for (size_t i = 0; i < PL_LENGTH(forms); i++)
-    assert_block(read_vectors(forms[i], 2), 2, 3, (long[]){2, 3, 5, -1, 0, 7});
-  assert_block(read_vectors("1 3 5\n1 1 1\n", 2), 2, 3, (long[]){1, 3, 5, 1, 1, 1});
-  assert_block(read_vectors("2 1 " PRIME "\n4\n5\n", 2), 2, 1, (long[]){4, 5});
-}
-
-TEST(bad_vectors_are_refused) {
-  static const char *const cases[][2] = {
-      {"1\n2\n3\n", "b: 3 rows, but the system has 2 equations"},
-      {"1 2\n3\n", "b: line 2: 1 value, but a row has 2"},
-      {"1 5 3\n4 5\n", "b: line 2: 2 values, but a row has 3"},
-      {"1\nx\n", "b: line 2: the value 'x' is not a number"},
-      {"2 1 65537\n4\n5\n", "b: the header's prime 65537 differs"},
-  };
-  for (size_t i = 0; i < PL_LENGTH(cases); i++) {
-    read_vectors(cases[i][0], 2);
-    assert_error(PL_BAD_INPUT, cases[i][1]);
+TEST(a_number_may_have_a_hundred_thousand_digits) {
+  assert_entries(read_text(test_format("1 1 M\n1 1 -%0100000d\n0 0 0", 5)), 1, 1, (long[]){-5});
+  for (int digits = 100001; digits < 1000000; digits *= 4) {
+    read_text(test_format("1 1 M\n1 1 %0*d\n0 0 0", digits, 5));
+    assert_error(PL_BAD_INPUT, "line 2: the value has more than 100000 digits");
   }
 }
 
@@ -198,8 +181,8 @@ int main(void) {
       CASE(cado_files_with_and_without_their_companions),
       CASE(bad_cado_files_are_refused_with_their_row),
       CASE(bad_sm_files_are_refused),
-      CASE(vectors_in_every_form),
-      CASE(bad_vectors_are_refused),
+      CASE(a_factorisations_matrix_is_named_as_such),
+      CASE(a_number_may_have_a_hundred_thousand_digits),
       CASE(a_file_that_changes_size_after_opening_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

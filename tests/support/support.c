@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "field/prime.h"
+#include "sparse/files.h"
+#include "sparse/reference.h"
 
 pl_error test_err;
 pl_device test_host;
@@ -95,4 +97,26 @@ void assert_error(pl_status status, const char *text) {
     fail_msg("expected status %d with \"%s\", but got %d with \"%s\"", status, text,
              test_err.status, test_err.message);
   pl_error_clear(&test_err);
+}
+
+/* It is minus its product with minus the identity. */
+pl_block test_read_matrix(const char *path, const char *sm, const char *prime) {
+  pl_matrix m;
+  pl_field f;
+  if (pl_matrix_open(&m, &f, path, sm, prime, NULL, &test_err)) return (pl_block){0};
+  size_t cols = pl_matrix_cols(&m);
+  pl_block x = pl_block_alloc(&test_pool, PL_HOST, &f, cols, cols);
+  pl_block out = pl_block_alloc(&test_pool, PL_HOST, &f, pl_matrix_rows(&m), cols);
+  for (size_t j = 0; j < cols; j++) pl_field_set_int(&f, pl_at(x, j, j), -1);
+  pl_reference_submul(&test_host, &f, out, 0, &m, x);
+  return out;
+}
+
+void assert_block(pl_block found, const char *prime, size_t rows, size_t cols,
+                  const long *entries) {
+  if (test_err.status) fail_msg("%s", test_err.message);
+  pl_field f = test_field(prime);
+  assert_int_equal(found.rows, rows);
+  assert_int_equal(found.cols, cols);
+  assert_memory_equal(found.data, test_block(&f, rows, cols, entries).data, pl_block_bytes(found));
 }

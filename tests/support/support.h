@@ -40,6 +40,12 @@ pl_field test_field(const char *prime);
 /* A block from its entries, row by row. */
 pl_block test_block(const pl_field *f, size_t rows, size_t cols, const long *entries);
 
+/* The whole of [A|S]. */
+pl_block test_read_matrix(const char *path, const char *sm, const char *prime);
+
+/* There has been no error, and the block has those entries. */
+void assert_block(pl_block found, const char *prime, size_t rows, size_t cols, const long *entries);
+
 /* The error has that status and contains that text. Clears it. */
 void assert_error(pl_status status, const char *text);
 

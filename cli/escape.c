@@ -1,4 +1,4 @@
-#include "cli/json.h"
+#include "cli/escape.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -32,4 +32,18 @@ void cli_json_string(FILE *out, const char *text) {
     s += length ? length : 1;
   }
   fputc('"', out);
+}
+
+void cli_xml_text(FILE *out, const char *text) {
+  for (const unsigned char *s = (const unsigned char *)text; *s;) {
+    size_t length = utf8_length(s);
+    bool no_character = length == 3 && s[0] == 0xef && s[1] == 0xbf && s[2] >= 0xbe;
+    if (!length || no_character || *s < ' ')
+      fputs("&#xfffd;", out);
+    else if (*s == '<' || *s == '>' || *s == '&' || *s == '"')
+      fprintf(out, "&#%d;", *s);
+    else
+      fwrite(s, 1, length, out);
+    s += length ? length : 1;
+  }
 }
