@@ -7,7 +7,16 @@
 
 /* The warm-up covers the recording of the graphs. */
 enum { WARM_ITERATIONS = 6, LEAST_ITERATIONS = 10 };
-static const double LEAST_SECONDS = 0.5;
+
+/* Ranks that wait for each other vary more. */
+static double least_seconds(const pl_context *context) {
+  return context->grid.ranks > 1 ? 1.5 : 0.5;
+}
+
+typedef struct {
+  double seconds;
+  pl_statistics warm;
+} stopwatch;
 
 pl_status probe_open(probe *p, pl_system *system, size_t width) {
   pl_context *context = system->context;
@@ -55,26 +64,27 @@ double probe_sparse_seconds(probe *p) {
   return (double)p->op.parts * bench_time_on(&p->context->device, multiply_both_ways, p);
 }
 
-/* Leaves the statistics of the warm-up in `user`. */
 static bool enough(void *user, const pl_statistics *s) {
-  pl_statistics *warm = user;
+  stopwatch *watch = user;
+  pl_statistics *warm = &watch->warm;
   if (s->iterations == WARM_ITERATIONS && s->dimensions < s->dimension_bound / 2) *warm = *s;
   return s->iterations >= WARM_ITERATIONS + LEAST_ITERATIONS &&
-         s->iteration_seconds > warm->iteration_seconds + LEAST_SECONDS;
+         s->iteration_seconds > warm->iteration_seconds + watch->seconds;
 }
 
 double probe_iteration_seconds(probe *p) {
   pl_context *context = p->context;
   const pl_options options = context->options;
-  pl_statistics warm = {0}, *s = &context->statistics;
+  stopwatch watch = {.seconds = least_seconds(context)};
+  const pl_statistics *s = &context->statistics, *warm = &watch.warm;
   context->options.progress = enough;
-  context->options.user = &warm;
+  context->options.user = &watch;
   pl_block first = pl_operator_share(&p->op, &p->pool, p->op.width);
   if (first.data) pl_operator_random(&p->op, first, options.seed);
   if (pl_recurrence_run(&p->op, pl_operator_share(&p->op, &p->pool, 1), first, 1,
                         pl_operator_share(&p->op, &p->pool, 0)) == PL_STOPPED)
     pl_error_clear(&context->err);
   context->options = options;
-  return (s->iteration_seconds - warm.iteration_seconds) /
-         (double)pl_max(s->iterations - warm.iterations, 1);
+  return (s->iteration_seconds - warm->iteration_seconds) /
+         (double)pl_max(s->iterations - warm->iterations, 1);
 }

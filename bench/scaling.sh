@@ -17,15 +17,19 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 field() { sed -n "s/^  \"$2\": \([^,]*\).*/\1/p" "$work/$1"; } # REPORT KEY
 
-echo "Each pair is measured/predicted, for one rank."
+echo "Each pair is measured/predicted, for one rank, in the median of three runs."
 echo "grid block    G/s  ms an iteration   MB sent in one      MB of memory"
 for grid in "${@:4}"; do
   launch=(mpirun --oversubscribe --bind-to none -np $((${grid/x/*})) "$planczos")
   system=("$1.sparse.bin" --sm "$1.sm" --device "$2" --grid "$grid" --threads 1 --quiet)
   "${launch[@]}" plan "${system[@]}" --report "$work/plan" >/dev/null
   block=$(field plan block)
-  "${launch[@]}" kernel "${system[@]}" --block "$block" --max-iterations $((($3 + block - 1) / block)) \
-    --report "$work/run" -o "$work/x" 2>"$work/log" || [ $? -eq 75 ] || { cat "$work/log" >&2 && exit 1; }
+  for run in 1 2 3; do
+    "${launch[@]}" kernel "${system[@]}" --block "$block" --max-iterations $((($3 + block - 1) / block)) \
+      --report "$work/$run" -o "$work/x" 2>"$work/log" || [ $? -eq 75 ] || { cat "$work/log" >&2 && exit 1; }
+    echo "$(field $run rate) $run"
+  done >"$work/rates"
+  cp "$work/$(sort -g "$work/rates" | sed -n '2s/.* //p')" "$work/run"
   memory=$([ "$2" = gpu ] && echo device_bytes || echo host_bytes)
   awk 'BEGIN { n = ARGV[3]; printf "%-5s %4d %6.2f %8.3f/%-8.3f %7.2f/%-7.2f %8.1f/%.1f\n",
       ARGV[1], ARGV[2], ARGV[4] / 1e9, ARGV[5] / n * 1e3, ARGV[6] * 1e3, ARGV[7] / 1e6,

@@ -62,16 +62,19 @@ static void post(pl_exchange *ex, pl_block to, pl_block from, pl_ring ring, size
     MPI_Isend((char *)from.data + at, count, MPI_BYTE, ahead, tag, ring.comm,
               &ex->requests[ex->pending++]);
   }
-  if (step) ex->grid->sent_bytes += bytes;
+  ex->grid->sent_bytes += bytes;
 }
 
 static pl_block part_at(pl_block b, pl_ring ring, size_t step) {
   return nth_part(b, (ring.index + step) % ring.size, ring.size);
 }
 
+/* A rank copies its own part: MPI would take a GPU's block through the host, in small pieces. */
 static void post_all_to_all(pl_exchange *ex, pl_block to, pl_block from, pl_ring ring) {
-  for (size_t step = 0; step < ring.size; step++)
+  for (size_t step = 1; step < ring.size; step++)
     post(ex, part_at(to, ring, ring.size - step), part_at(from, ring, step), ring, step);
+  pl_block_copy(ex->device, part_at(to, ring, 0), part_at(from, ring, 0));
+  pl_device_wait(ex->device);
 }
 
 static void post_gather(pl_exchange *ex, pl_block b, pl_ring ring) {
