@@ -20,9 +20,9 @@ typedef struct {
 /* Reads the banner's first word, which some programs write with a single %. */
 static bool find_banner(pl_text *in) {
   bool found = false;
-  for (in->comments = false; !found && pl_text_line(in);) {
+  in->comments = false;
+  while (!found && pl_text_line(in) && (*in->at == '%' || *in->at == '#')) {
     const char *word = pl_text_word(in, "banner");
-    if (*word != '%' && *word != '#') break;
     found = !strcasecmp(word + strspn(word, "%"), "MatrixMarket");
   }
   in->comments = true;

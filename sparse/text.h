@@ -34,7 +34,7 @@ bool pl_text_recognise(const char *start, size_t length);
 /* Records PL_BAD_INPUT at the current line. */
 void pl_text_fail(pl_text *in, const char *format, ...) PL_PRINTF(2);
 
-/* Moves to the next line that has a word; false at the end. */
+/* Moves to the next line that has a word, and leaves `at` on that; false at the end. */
 bool pl_text_line(pl_text *in);
 
 /* Whether the line has another word. */

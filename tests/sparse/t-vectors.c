@@ -68,6 +68,15 @@ TEST(the_notation_settles_a_square) {
   assert_forms(forms, 2, 2, (long[]){1, 2, 3, 4});
 }
 
+TEST(a_line_may_be_longer_than_any_number) {
+  enum { ROWS = 200000 };
+  char *text = test_format("[%0*d]", 2 * ROWS - 1, 5);
+  for (size_t i = 2; i < 2 * ROWS; i += 2) text[i] = ',';
+  pl_block b = read_vectors(text, ROWS);
+  assert_int_equal(test_err.status, PL_OK);
+  assert_block(pl_block_rows(b, ROWS - 2, 2), PRIME, 2, 1, (long[]){0, 5});
+}
+
 TEST(bad_vectors_are_refused) {
   static const char *const cases[][2] = {
       {"1\n2\n3\n", "b: 3 rows, but the system has 2 equations"},
@@ -105,6 +114,7 @@ int main(void) {
       CASE(one_vector_in_every_form),
       CASE(several_vectors_in_every_form),
       CASE(the_notation_settles_a_square),
+      CASE(a_line_may_be_longer_than_any_number),
       CASE(bad_vectors_are_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
