@@ -79,7 +79,21 @@ void pl_text_evaluate(pl_text *in, const char *what) {
   if (in->err->status) mpz_set_ui(in->value, 0);
 }
 
+/* Nearly every number is a few digits with a space behind them, and is read where it lies. */
+static bool read_short(pl_text *in) {
+  char *first = in->at + (*in->at == '-'), *end = first;
+  uint64_t size = 0;
+  for (; *end >= '0' && *end <= '9'; end++) size = 10 * size + (uint64_t)(*end - '0');
+  if (end == first || end - first >= DIGITS_IN_A_WORD ||
+      (*end != ' ' && *end != '\n' && *end != '\r'))
+    return false;
+  mpz_set_si(in->value, first == in->at ? (long)size : -(long)size);
+  in->at = end;
+  return true;
+}
+
 void pl_text_integer(pl_text *in, const char *what) {
+  if (pl_text_more(in) && read_short(in)) return;
   pl_text_word(in, what);
   pl_text_evaluate(in, what);
 }
