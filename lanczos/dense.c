@@ -173,7 +173,7 @@ static pl_status substitute(const pl_dense_lu *lu, pl_dense *x, const pl_dense *
   const pl_dense *a = &lu->factors;
   pl_error *err = begin(a->context);
   size_t n = a->block.rows, cols = b ? b->block.cols : n;
-  require_apart(x, b);
+  if (b) require_apart(x, b);
   if (require(a, a, n, n) || require(a, x, n, cols) || (b && require(a, b, n, cols)))
     return PL_BAD_INPUT;
   if (!(b ? pl_lu_solve(&lu->lu, x->block, b->block) : pl_lu_invert(&lu->lu, x->block)))

@@ -93,7 +93,9 @@ static size_t check_rows(const pl_rows *own, pl_error *err) {
 
   size_t first = own->start[0], end = own->start[own->count];
   if (end > first && (!own->indices || !own->values == !own->wide_values))
-    pl_fail(err, PL_BAD_INPUT, "the rows need `indices`, and either `values` or `wide_values`");
+    return pl_fail(err, PL_BAD_INPUT,
+                   "the rows need `indices`, and either `values` or `wide_values`"),
+           0;
   if (own->dense_columns && !own->dense_values)
     pl_fail(err, PL_BAD_INPUT, "the rows have dense columns, but no `dense_values`");
   if ((own->wide_values || own->dense_columns) && (!own->words || own->words > PL_ELEMENT_WORDS))

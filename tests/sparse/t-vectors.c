@@ -2,7 +2,6 @@
 #include "sparse/vectors.h"
 #include "tests/support/support.h"
 
-#define MARKET "%%MatrixMarket matrix "
 #define PRIME "1000003"
 
 static pl_block read_vectors(const char *text, size_t rows) {
@@ -26,7 +25,7 @@ TEST(one_vector_in_every_form) {
       "# note\n2 % first\n-1\n1000\n",
       "2,\n-1,\n,\n1000,\n",
       "3 1\n2\n-1\n1000\n",
-      "3 1 " PRIME "\n2\n1000002\n1000",
+      "3 1 1000003\n2\n1000002\n1000",
       "(2, -1, 1000)\n",
       "b = vector([2, -1, 1000])",
       "[   2]\n[  -1]\n[1000]\n", /* Sage */
@@ -34,25 +33,26 @@ TEST(one_vector_in_every_form) {
       "b := [ 2, -1, 1000 ];", /* Magma */
       "[2, -1, 1000]~",
       "[2; -1; 1000]",
-      "[Mod(2, " PRIME "), Mod(-1, " PRIME "), 1000]~", /* PARI */
-      MARKET "array integer general\n1 3\n2\n-1\n1000\n",
-      MARKET "coordinate integer general\n3 1 4\n3 1 1\n1 1 2\n2 1 -1\n3 1 999\n",
+      "[Mod(2, 1000003), Mod(-1, 1000003), 1000]~", /* PARI */
+      "%%MatrixMarket matrix array integer general\n1 3\n2\n-1\n1000\n",
+      "%%MatrixMarket matrix coordinate integer general\n3 1 4\n3 1 1\n1 1 2\n2 1 -1\n3 1 999\n",
       NULL};
   assert_forms(forms, 3, 1, (long[]){2, -1, 1000});
 }
 
 TEST(several_vectors_in_every_form) {
-  static const char *const forms[] = {"2 3 5\n-1 0 7",
-                                      "2 3 " PRIME "\n2 3 5\n1000002 0 7\n",
-                                      "a,b,c\n2,3,5\n-1, 0, 7\n",
-                                      "a;b;c\n2;3;5\n-1;0;7;\n",
-                                      "[ 2  3  5]\n\n[-1  0  7]\n",
-                                      "[2, 3, 5; -1, 0, 7]",
-                                      "[[2, 3, 5], [-1, 0, 7]]",
-                                      "[[2, -1], [3, 0], [5, 7]]",
-                                      "[\n(2, -1),\n(3, 0),\n(5, 7)\n]",
-                                      MARKET "array integer general\n2 3\n2\n-1\n3\n0\n5\n7\n",
-                                      NULL};
+  static const char *const forms[] = {
+      "2 3 5\n-1 0 7",
+      "2 3 1000003\n2 3 5\n1000002 0 7\n",
+      "a,b,c\n2,3,5\n-1, 0, 7\n",
+      "a;b;c\n2;3;5\n-1;0;7;\n",
+      "[ 2  3  5]\n\n[-1  0  7]\n",
+      "[2, 3, 5; -1, 0, 7]",
+      "[[2, 3, 5], [-1, 0, 7]]",
+      "[[2, -1], [3, 0], [5, 7]]",
+      "[\n(2, -1),\n(3, 0),\n(5, 7)\n]",
+      "%%MatrixMarket matrix array integer general\n2 3\n2\n-1\n3\n0\n5\n7\n",
+      NULL};
   assert_forms(forms, 2, 3, (long[]){2, 3, 5, -1, 0, 7});
   assert_forms((const char *[]){"1 3 5\n1 1 1\n", NULL}, 2, 3, (long[]){1, 3, 5, 1, 1, 1});
 }
@@ -90,7 +90,7 @@ TEST(bad_vectors_are_refused) {
       {"NaN\n2\n", "line 1 has a word in it"},
       {"", "b: the file holds no vector"},
       {"2 1 65537\n4\n5\n", "b: line 1: the header's prime 65537 differs"},
-      {"3 1 " PRIME "\n4\n5\n", "2 rows, but the header gives another number"},
+      {"3 1 1000003\n4\n5\n", "2 rows, but the header gives another number"},
       {"1,,2\n3,,4\n", "b: line 1: an empty field"},
       {"1,0;2,0\n3,0;4,0\n", "b: line 1: both ',' and ';' separate values"},
       {"1,000 2\n3,000 4\n", "b: line 1: both ',' and ' ' separate values"},
@@ -105,16 +105,14 @@ TEST(bad_vectors_are_refused) {
     read_vectors(cases[i][0], 2);
     assert_error(PL_BAD_INPUT, cases[i][1]);
   }
-  read_vectors(MARKET "coordinate integer general\n2 4000000000 0\n", 2);
+  read_vectors("%%MatrixMarket matrix coordinate integer general\n2 4000000000 0\n", 2);
   assert_error(PL_FAILED, "b: out of memory: 2 x 4000000000");
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      CASE(one_vector_in_every_form),
-      CASE(several_vectors_in_every_form),
-      CASE(the_notation_settles_a_square),
-      CASE(a_line_may_be_longer_than_any_number),
+      CASE(one_vector_in_every_form),      CASE(several_vectors_in_every_form),
+      CASE(the_notation_settles_a_square), CASE(a_line_may_be_longer_than_any_number),
       CASE(bad_vectors_are_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
