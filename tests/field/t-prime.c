@@ -4,11 +4,12 @@
 #include "tests/support/support.h"
 
 TEST(every_spelling_gives_the_same_prime) {
-  const char *spellings[] = {"65537",     "0x10001",
-                             "2^16+1",    " 2**16 + 1 ",
-                             "2^2^2^2+1", "(2^17+2)/2",
-                             "3*21846-1", "65540-2-1",
-                             "1+2*32768", test_format("@%s", test_file("p", "2^16+1\r\n"))};
+  const char *spellings[] = {
+      "65537",      "0x10001",
+      "2^16+1",     " 2**16 + 1 ",
+      "2^2^2^2+1",  "(2^17+2)/2",
+      "3*21846-1",  "65540-2-1",
+      "+1+2*32768", test_format("@%s", test_file("p", "\xEF\xBB\xBF# F4\r\n2^16+1 # prime\r\n"))};
   for (size_t i = 0; i < PL_LENGTH(spellings); i++) {
     pl_field f = test_field(spellings[i]);
     assert_int_equal(f.p[0], 65537);
