@@ -47,13 +47,17 @@ PL_NVCCFLAGS := -std=c++17 $(if $(WERROR),-Werror=all-warnings) \
 BASE_LIBS := -fopenmp -lgmp -lm
 PL_LIBS = $(MPI_LIBS) -lz $(BASE_LIBS)
 
-MODULES := base field gpu_dense sparse mpi lanczos
-LIBRARY_SOURCES := $(wildcard $(MODULES:=/*.c))
-BWC_SOURCES := $(wildcard cli/bwc/*.c)
-CLI_SOURCES := $(filter-out $(BWC_SOURCES),$(wildcard cli/*.c cli/*/*.c bench/*.c))
+# The sources in those folders and below.
+sources = $(sort $(shell find $(1) -name '*.c' $(if $(filter 1,$(CUDA)),-o -name '*.cu')))
+
+SOLVER_MODULES := base field gpu_dense sparse mpi lanczos
+PRIMITIVES_MODULES := base field primitives
+MODULES := $(sort $(SOLVER_MODULES) $(PRIMITIVES_MODULES))
+LIBRARY_SOURCES := $(call sources,$(MODULES))
+BWC_SOURCES := $(call sources,cli/bwc)
+CLI_SOURCES := $(filter-out $(BWC_SOURCES),$(call sources,cli bench))
 
 ifeq ($(CUDA),1)
-LIBRARY_SOURCES := $(wildcard $(MODULES:=/*.cu)) $(LIBRARY_SOURCES)
 CUDA_ROOT := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
 # The static runtime looks for the driver only when it is called, so the program starts without one.
 BASE_LIBS += -L$(CUDA_ROOT)/lib64 -L$(CUDA_ROOT)/lib -lcudart_static -lstdc++ -ldl -lrt -lpthread

@@ -65,6 +65,7 @@ static const pl_driver cpu_driver = {
     .mark = cpu_nothing,
     .wait_for_mark = cpu_nothing,
     .repeat = cpu_repeat,
+    .select = cpu_nothing,
     .close = cpu_nothing,
 };
 
@@ -85,6 +86,8 @@ pl_status pl_device_open_gpu(pl_device *device, int index, int threads, pl_error
   return pl_fail(err, PL_FAILED, "cannot use GPU %d: %s", index, no_cuda);
 }
 #endif
+
+void pl_device_select(pl_device *device) { device->driver->select(device); }
 
 void pl_device_hold(pl_device *device, size_t bytes) {
   device->bytes_held += bytes;

@@ -6,7 +6,7 @@
 #include "base/cuda.cuh"
 
 struct pl_branches {
-  cudaStream_t streams[2];
+  cudaStream_t trunk, streams[2];
   size_t open;
   cudaEvent_t order, mark;
 };
@@ -101,6 +101,7 @@ bool open_streams(pl_device *device) {
                               : cudaErrorMemoryAllocation) &&
               check(device, cudaStreamCreateWithPriority(&trunk, cudaStreamNonBlocking, least));
   device->stream = trunk;
+  if (b) b->trunk = trunk;
   for (size_t i = 0; good && i < PL_LENGTH(b->streams); i++)
     good = check(device,
                  cudaStreamCreateWithPriority(&b->streams[i], cudaStreamNonBlocking, greatest));
@@ -108,18 +109,20 @@ bool open_streams(pl_device *device) {
          check(device, cudaEventCreateWithFlags(&b->mark, cudaEventDisableTiming));
 }
 
+void select(pl_device *device) { check(device, cudaSetDevice(device->index)); }
+
 void close(pl_device *device) {
   pl_branches *b = device->branches;
   if (!b) return;
-  for (cudaStream_t s : {stream(device), b->streams[0], b->streams[1]})
+  for (cudaStream_t s : {b->trunk, b->streams[0], b->streams[1]})
     if (s) cudaStreamDestroy(s);
   for (cudaEvent_t event : {b->order, b->mark})
     if (event) cudaEventDestroy(event);
   free(b);
 }
 
-const pl_driver kDriver = {allocate, release,       copy,   zero,   wait,
-                           mark,     wait_for_mark, repeat, forget, close};
+const pl_driver kDriver = {allocate,      release, copy,   zero,   wait, mark,
+                           wait_for_mark, repeat,  forget, select, close};
 
 __global__ void probe() {}
 
@@ -150,6 +153,7 @@ pl_status pl_device_open_gpu(pl_device *device, int index, int threads, pl_error
   pl_device_open_cpu(device, threads, err);
   device->driver = &pl::kDriver;
   device->is_gpu = true;
+  device->index = index;
   snprintf(device->name, sizeof device->name, "GPU %d", index);
 
   cudaDeviceProp gpu;

@@ -45,6 +45,7 @@ typedef struct {
   void (*wait_for_mark)(pl_device *);
   void (*repeat)(pl_device *, pl_recording *, pl_work_fn *, void *argument);
   void (*forget)(pl_recording *);
+  void (*select)(pl_device *);
   void (*close)(pl_device *);
 } pl_driver;
 
@@ -56,7 +57,8 @@ struct pl_device {
   int threads; /* for work on the host */
 
   /* These describe a GPU. */
-  void *stream;
+  int index;
+  void *stream; /* its own, unless another is put here */
   struct pl_branches *branches;
   size_t multiprocessors;
   size_t resident_threads;
@@ -76,6 +78,9 @@ int pl_gpu_count(const char **why);
 
 /* Makes GPU `index` the calling thread's device. Close it even if this fails. */
 pl_status pl_device_open_gpu(pl_device *device, int index, int threads, pl_error *err);
+
+/* Makes it the calling thread's device again. */
+void pl_device_select(pl_device *device);
 
 /* Counts memory that has been taken from the device. */
 void pl_device_hold(pl_device *device, size_t bytes);

@@ -17,8 +17,9 @@ static const double SAMPLE_SECONDS = 0.01, LONG_SECONDS = 0.5;
 static const struct {
   const char *name;
   bench_suite *run;
-} suites[] = {
-    {"sparse", bench_sparse}, {"dense", bench_dense}, {"lu", bench_lu}, {"solve", bench_solve}};
+} suites[] = {{"sparse", bench_sparse},  {"dense", bench_dense},      {"lu", bench_lu},
+              {"solve", bench_solve},    {"primitives", bench_walsh}, {"primitives", bench_fft},
+              {"primitives", bench_ntt}, {"primitives", bench_sort}};
 
 bool bench_wanted(const bench *b, const char *name) {
   return !b->context->err.status && (!b->only || strstr(name, b->only));
@@ -66,7 +67,7 @@ static void print_result(const bench *b, const bench_result *r) {
 
 void bench_record(bench *b, const bench_result *result, bool correct) {
   pl_error *err = &b->context->err;
-  if (!correct) pl_fail(err, PL_WRONG, "%s: the result differs from GMP's", result->name);
+  if (!correct) pl_fail(err, PL_WRONG, "%s: the result differs from the reference's", result->name);
   bench_result *kept =
       err->status ? NULL : pl_list_push(&b->results, sizeof *kept, &b->context->host);
   if (!kept) return;
@@ -102,7 +103,7 @@ static pl_status check_usage(cli_run *run) {
   bool known = false;
   for (size_t i = 0; i < PL_LENGTH(suites); i++) known |= is_chosen(&run->args, i);
   if (!known)
-    pl_fail(&run->err, PL_BAD_INPUT, "'%s' is not one of sparse, dense, lu and solve",
+    pl_fail(&run->err, PL_BAD_INPUT, "'%s' is not one of sparse, dense, lu, solve and primitives",
             run->args.operand);
   if (run->world.ranks > 1) pl_fail(&run->err, PL_BAD_INPUT, "bench runs on a single rank");
   return run->args.report && !run->err.status ? pl_output_probe(run->args.report, &run->err)

@@ -1,4 +1,4 @@
-/* planczos bench: what its suites share. Every result that is timed is also checked against GMP. */
+/* planczos bench: what its suites share. Every result that is timed is also checked. */
 #ifndef PL_BENCH_BENCH_H
 #define PL_BENCH_BENCH_H
 
@@ -27,6 +27,7 @@ typedef struct {
 
 typedef void bench_suite(bench *b);
 bench_suite bench_sparse, bench_dense, bench_lu, bench_solve;
+bench_suite bench_walsh, bench_fft, bench_ntt, bench_sort;
 
 /* Whether to run the benchmark of that name. False once anything has failed. */
 bool bench_wanted(const bench *b, const char *name);

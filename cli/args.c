@@ -139,8 +139,9 @@ static pl_status check_complete(const parser *in) {
   cli_command command = in->args->command;
   if (command == CLI_NONE)
     return pl_fail(in->err, PL_BAD_INPUT, "no command; see 'planczos --help'");
-  if (cli_commands[command].operand == CLI_NEEDS_MATRIX && !in->args->operand)
-    pl_fail(in->err, PL_BAD_INPUT, "%s needs a MATRIX file", cli_command_name(command));
+  if (cli_commands[command].operand == CLI_NEEDS_OPERAND && !in->args->operand)
+    pl_fail(in->err, PL_BAD_INPUT, "%s needs a %s", cli_command_name(command),
+            command == CLI_WALSH ? "FILE" : "MATRIX file");
   if (in->args->options.checkpoint_seconds > 0 && !in->args->options.checkpoint)
     pl_fail(in->err, PL_BAD_INPUT, "--checkpoint-every needs --checkpoint DIR");
   if (command == CLI_VERIFY && !in->args->solution == !in->args->certificate)

@@ -14,6 +14,7 @@ typedef enum {
   CLI_PLAN,
   CLI_SELFTEST,
   CLI_BENCH,
+  CLI_WALSH,
   CLI_NONE
 } cli_command;
 
@@ -22,9 +23,9 @@ enum { CLI_DEFAULT_BITS = 512 };
 typedef struct {
   cli_command command;
   bool help, version;
-  const char *operand; /* the matrix, or the suite of benchmarks */
+  const char *operand; /* the input file, or the suite of benchmarks */
   const char *only, *sm, *rhs, *solution, *certificate, *plot, *prime, *output, *report;
-  bool left, quiet, small;
+  bool left, quiet, small, sbox, spectrum;
   size_t count, max_iterations; /* 0 is no limit */
   size_t rows, weight, bits;    /* of a generated matrix; 0 bits if not given */
   size_t ranks;

@@ -19,6 +19,7 @@ void cli_gen(cli_run *run);
 void cli_plan(cli_run *run);
 void cli_selftest(cli_run *run);
 void cli_bench(cli_run *run);
+void cli_walsh(cli_run *run);
 
 /* A context that says which device it chose, and nothing after that. Free it even if this fails. */
 pl_status cli_create_silent_context(cli_run *run, pl_context **context);

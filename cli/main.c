@@ -9,7 +9,7 @@
 static void (*const commands[CLI_NONE])(cli_run *) = {
     [CLI_KERNEL] = cli_solve, [CLI_SOLVE] = cli_solve, [CLI_VERIFY] = cli_verify,
     [CLI_INFO] = cli_info,    [CLI_GEN] = cli_gen,     [CLI_SELFTEST] = cli_selftest,
-    [CLI_BENCH] = cli_bench,  [CLI_PLAN] = cli_plan,
+    [CLI_BENCH] = cli_bench,  [CLI_PLAN] = cli_plan,   [CLI_WALSH] = cli_walsh,
 };
 
 /* Help must work where MPI cannot start, so it asks the launcher's environment for the rank. */

@@ -6,7 +6,7 @@
 
 typedef struct {
   const char *name, *arguments, *purpose, *example;
-  enum { CLI_NO_OPERAND, CLI_MAY_HAVE_OPERAND, CLI_NEEDS_MATRIX } operand;
+  enum { CLI_NO_OPERAND, CLI_MAY_HAVE_OPERAND, CLI_NEEDS_OPERAND } operand;
 } cli_command_usage;
 
 typedef enum {

@@ -11,12 +11,17 @@ VERSION := $(shell sed -n 's/^.define PL_VERSION "\(.*\)"/\1/p' include/planczos
 # The soname's number. It rises when a program built against the last release would break.
 ABI := 0
 
-PACKAGES := planczos
-planczos.objects := $(call objects,$(LIBRARY_SOURCES))
+PACKAGES := planczos planczos-primitives
+
+planczos.objects := $(call objects,$(call sources,$(SOLVER_MODULES)))
 planczos.about   := Kernels and solutions of large sparse linear systems over prime fields
 planczos.cflags  := -DOMPI_SKIP_MPICXX $(patsubst -isystem%,-I%,$(subst -isystem ,-isystem,$(MPI_CFLAGS)))
 planczos.libs    := $(MPI_LIBS)
 planczos.private := -lz $(BASE_LIBS)
+
+planczos-primitives.objects := $(call objects,$(call sources,$(PRIMITIVES_MODULES)))
+planczos-primitives.about   := Walsh transforms, FFTs, NTTs and sorts on a GPU or the CPU
+planczos-primitives.private := $(BASE_LIBS)
 
 all: $(foreach p,$(PACKAGES),$(BUILD)/lib/lib$p.a $(BUILD)/lib/lib$p.so.$(VERSION))
 

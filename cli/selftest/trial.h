@@ -21,6 +21,8 @@ check_fn check_scale, check_sum, check_update_naive, check_update_winograd, chec
     check_gram_naive, check_gram_winograd, check_gram_tensor, check_lu, check_lu_inverse,
     check_lu_solve, check_forward, check_transposed;
 check_fn check_kernel, check_left_kernel, check_solve, check_inconsistent; /* collective */
+check_fn check_walsh_field, check_ntt;
+check_fn check_walsh, check_fft, check_sort; /* these do not depend on the prime */
 
 enum { TRIAL_PRIMES = 7 };
 

@@ -1,0 +1,3 @@
+#include "bench/bench.h"
+
+void bench_fft(bench *b) { (void)b; }

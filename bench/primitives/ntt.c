@@ -1,0 +1,3 @@
+#include "bench/bench.h"
+
+void bench_ntt(bench *b) { (void)b; }

@@ -1,0 +1,3 @@
+#include "bench/bench.h"
+
+void bench_walsh(bench *b) { (void)b; }

@@ -1,0 +1,3 @@
+#include "cli/selftest/trial.h"
+
+bool check_sort(trial *t) { return !t; }

@@ -1,0 +1,3 @@
+#include "cli/commands.h"
+
+void cli_walsh(cli_run *run) { (void)run; }
