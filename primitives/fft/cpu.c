@@ -1,0 +1,214 @@
+/* The CPU twin of a pass. It follows the same stages and tables, on a few lines side by side in
+ * vectors, and computes in double precision whatever the arrays hold. */
+#include <complex.h>
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+#include "primitives/fft/pass.h"
+
+enum { LANES = 4, WORTH_THREADS = 1 << 14 };
+
+typedef double vector __attribute__((vector_size(LANES * sizeof(double))));
+typedef struct {
+  vector re, im;
+} numbers;
+
+typedef struct {
+  const pl_fft_pass *pass;
+  uint32_t lanes; /* those in use */
+  pl_fft_line in[LANES], out[LANES];
+  numbers *tile;
+} group;
+
+static double complex number_of(double re, double im) {
+  return (union { double parts[2]; double complex z; }){{re, im}}.z;
+}
+
+/* Without the operator's care for infinities. */
+static double complex product(double complex a, double complex b) {
+  return number_of(creal(a) * creal(b) - cimag(a) * cimag(b), creal(a) * cimag(b) + cimag(a) * creal(b));
+}
+
+static double real_at(const pl_fft_pass *pass, const void *array, size_t index) {
+  return pass->precision == PL_FFT_DOUBLE ? ((const double *)array)[index] : ((const float *)array)[index];
+}
+
+static double complex number_at(const pl_fft_pass *pass, const void *array, size_t index) {
+  return number_of(real_at(pass, array, 2 * index), real_at(pass, array, 2 * index + 1));
+}
+
+static void write_real(const pl_fft_pass *pass, size_t index, double x) {
+  if (pass->precision == PL_FFT_DOUBLE)
+    ((double *)pass->to)[index] = x;
+  else
+    ((float *)pass->to)[index] = (float)x;
+}
+
+static void write_number(const pl_fft_pass *pass, size_t index, double complex z) {
+  write_real(pass, 2 * index, creal(z));
+  write_real(pass, 2 * index + 1, cimag(z));
+}
+
+static double complex root(const pl_fft_pass *pass, uint32_t power) {
+  const pl_fft_roots *roots = &pass->roots;
+  double complex low = number_at(pass, roots->low, power & ((1U << roots->low_bits) - 1));
+  return roots->high ? product(low, number_at(pass, roots->high, power >> roots->low_bits)) : low;
+}
+
+static double complex twiddle(const pl_fft_pass *pass, const pl_fft_stage *stage, uint32_t column, uint32_t power) {
+  if (!power) return 1;
+  double complex w = number_at(pass, stage->twiddles, pl_fft_twiddle_row(power) * stage->columns + column);
+  if (power < 4 || power % 4 == 0) return w;
+  return product(w, number_at(pass, stage->twiddles, pl_fft_twiddle_row(power % 4) * stage->columns + column));
+}
+
+/* From entries k and length − k of the spectrum of reals taken in pairs, twice entry k of the
+ * spectrum of the reals; or, between conjugates, the way back. */
+static double complex mixed(const pl_fft_pass *pass, uint32_t k, double complex low, double complex high) {
+  uint32_t mirror = pass->tile.length - k;
+  double complex w = k <= mirror ? root(pass, k) : -conj(root(pass, mirror));
+  return low + conj(high) + product(low - conj(high), number_of(cimag(w), -creal(w)));
+}
+
+static double complex read_entry(const pl_fft_pass *pass, pl_fft_line at, uint32_t n) {
+  const pl_fft_side *in = &pass->in;
+  if (in->format == PL_FFT_AS_PAIRED) {
+    double complex low = number_at(pass, pass->from, at.origin + n);
+    double complex high = number_at(pass, pass->from, at.origin + pass->tile.length - n);
+    return n ? mixed(pass, n, conj(low), conj(high)) : mixed(pass, 0, creal(low), creal(high));
+  }
+  size_t position = at.first + n * at.step;
+  if (position >= in->extent) return 0;
+  bool mirrored = in->format == PL_FFT_AS_HALF && 2 * position > in->extent;
+  size_t index = at.origin + (mirrored ? in->extent - position : position) * in->stride;
+  double complex z = in->format == PL_FFT_AS_REAL ? real_at(pass, pass->from, index) : number_at(pass, pass->from, index);
+  if (in->conjugate != mirrored) z = conj(z);
+  return in->factors ? product(z, number_at(pass, in->factors, position)) : z;
+}
+
+static void write_entry(const pl_fft_pass *pass, pl_fft_line at, uint32_t k, double complex z) {
+  const pl_fft_side *out = &pass->out;
+  size_t position = at.first + k * at.step, index = at.origin + position * out->stride;
+  if (position >= out->extent) return;
+  if (out->factors) z = product(z, number_at(pass, out->factors, position));
+  if (out->format == PL_FFT_AS_REAL)
+    write_real(pass, index, creal(z));
+  else
+    write_number(pass, index, out->conjugate ? conj(z) : z);
+}
+
+/* Outputs k and R − k share their products with the sums and differences of inputs n and R − n.
+ * `roots` has the powers of exp(2πi/R). */
+static void butterfly(numbers *out, const numbers *in, size_t step, uint32_t radix, const double complex *roots) {
+  numbers sum[PL_FFT_MAX_RADIX / 2 + 1], difference[PL_FFT_MAX_RADIX / 2 + 1];
+  for (uint32_t n = 1; 2 * n <= radix; n++) {
+    const numbers *low = &in[n * step], *high = &in[(radix - n) * step];
+    sum[n] = low == high ? *low : (numbers){low->re + high->re, low->im + high->im};
+    difference[n] = (numbers){low->re - high->re, low->im - high->im};
+  }
+  for (uint32_t k = 0; 2 * k <= radix; k++) {
+    numbers even = *in, odd = {{0}, {0}};
+    for (uint32_t n = 1, power = k; 2 * n <= radix; n++, power += power + k < radix ? k : k - radix) {
+      even.re += sum[n].re * creal(roots[power]), even.im += sum[n].im * creal(roots[power]);
+      odd.re += difference[n].re * cimag(roots[power]), odd.im += difference[n].im * cimag(roots[power]);
+    }
+    out[radix - k] = (numbers){even.re - odd.im, even.im + odd.re};
+    out[k] = (numbers){even.re + odd.im, even.im - odd.re};
+  }
+}
+
+static void run_stage(const group *g, const pl_fft_stage *stage, const double complex *roots) {
+  const pl_fft_tile *tile = &g->pass->tile;
+  for (uint32_t column = 0; column < stage->butterflies / stage->done.value; column++) {
+    double complex w[PL_FFT_MAX_RADIX];
+    for (uint32_t k = 0; k < stage->radix; k++) w[k] = column ? twiddle(g->pass, stage, column, k) : 1;
+    for (uint32_t known = 0; known < stage->done.value; known++) {
+      numbers *slot = g->tile + tile->places[known] + column, v[PL_FFT_MAX_RADIX + 1];
+      butterfly(v, slot, stage->step, stage->radix, roots);
+      for (uint32_t k = 0; k < stage->radix; k++)
+        slot[k * stage->step] = (numbers){v[k].re * creal(w[k]) - v[k].im * cimag(w[k]), v[k].re * cimag(w[k]) + v[k].im * creal(w[k])};
+    }
+  }
+}
+
+static void fill(const group *g) {
+  for (uint32_t n = 0; n < g->pass->tile.length; n++) {
+    numbers *slot = g->tile + pl_fft_first_place(&g->pass->tile, n);
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+      double complex z = lane < g->lanes ? read_entry(g->pass, g->in[lane], n) : 0;
+      slot->re[lane] = creal(z), slot->im[lane] = cimag(z);
+    }
+  }
+}
+
+static double complex result(const group *g, uint32_t lane, uint32_t k) {
+  const numbers *slot = g->tile + g->pass->tile.places[k < g->pass->tile.length ? k : 0];
+  return number_of(slot->re[lane], slot->im[lane]);
+}
+
+static void drain(const group *g) {
+  const pl_fft_pass *pass = g->pass;
+  const pl_fft_stage *last = &pass->tile.stage[pass->tile.stages - 1];
+  bool paired = pass->out.format == PL_FFT_AS_PAIRED;
+  for (uint32_t k = 0; k < pass->tile.length + paired; k++) {
+    for (uint32_t lane = 0; lane < g->lanes; lane++) {
+      double complex z = result(g, lane, k);
+      uint32_t column = g->out[lane].column;
+      if (paired) z = mixed(pass, k, z, result(g, lane, pass->tile.length - k)) / 2;
+      if (column) {
+        uint32_t power = k, index = pl_fft_take_digit(&power, last->done);
+        z = product(z, product(twiddle(pass, last, column, power), root(pass, column * index)));
+      }
+      write_entry(pass, g->out[lane], k, z);
+    }
+  }
+}
+
+typedef double complex stage_roots[PL_FFT_MAX_RADIX];
+
+static void transform_group(const pl_fft_pass *pass, uint32_t first, numbers *tile, stage_roots *roots) {
+  group g = {pass, (uint32_t)pl_min(LANES, pass->lines - first), .tile = tile};
+  for (uint32_t lane = 0; lane < g.lanes; lane++) {
+    g.in[lane] = pl_fft_locate(pass, false, first + lane);
+    g.out[lane] = pl_fft_locate(pass, true, first + lane);
+  }
+  fill(&g);
+  for (uint32_t s = 0; s < pass->tile.stages; s++) run_stage(&g, &pass->tile.stage[s], roots[s]);
+  drain(&g);
+}
+
+static void transform(pl_device *device, const pl_fft_pass *pass, size_t threads) {
+  stage_roots roots[PL_FFT_MAX_STAGES];
+  for (uint32_t s = 0; s < pass->tile.stages; s++)
+    for (uint32_t k = 0, radix = pass->tile.stage[s].radix; k < radix; k++)
+      roots[s][k] = (double complex)cexpl(2 * M_PIl * I * k / radix);
+  numbers *tiles = pl_host_allocate(threads * pass->tile.pitch * sizeof *tiles);
+  if (!tiles) {
+    pl_fail(device->err, PL_FAILED, "out of memory");
+    return;
+  }
+#pragma omp parallel for num_threads(threads)
+  for (uint32_t first = 0; first < pass->lines; first += LANES)
+    transform_group(pass, first, tiles + (size_t)omp_get_thread_num() * pass->tile.pitch, roots);
+  free(tiles);
+}
+
+static void convert_entry(const pl_fft_pass *pass, uint32_t line, uint32_t k) {
+  pl_fft_line in = pl_fft_locate(pass, false, line), out = pl_fft_locate(pass, true, line);
+  uint32_t length = pass->tile.length;
+  double complex z = read_entry(pass, in, k < length ? k : 0);
+  if (pass->out.format == PL_FFT_AS_PAIRED) z = mixed(pass, k, z, read_entry(pass, in, k ? length - k : 0)) / 2;
+  write_entry(pass, out, k, z);
+}
+
+void pl_fft_pass_cpu(pl_device *device, const pl_fft_pass *pass) {
+  size_t threads = pl_clamp((size_t)pass->lines * pass->tile.length / WORTH_THREADS, 1, (size_t)device->threads);
+  if (pass->tile.stages) {
+    transform(device, pass, threads);
+    return;
+  }
+#pragma omp parallel for collapse(2) num_threads(threads)
+  for (uint32_t line = 0; line < pass->lines; line++)
+    for (uint32_t k = 0; k < pass->out.extent; k++) convert_entry(pass, line, k);
+}

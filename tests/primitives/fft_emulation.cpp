@@ -1,0 +1,44 @@
+#include <cmath>
+#include <vector>
+
+#include "primitives/fft/tile.cuh"
+
+extern "C" {
+#include "tests/primitives/fft_emulation.h"
+}
+
+namespace {
+
+// Odd blocks take their items backwards, so items that depend on each other go wrong in some block.
+struct EmulatedBlock {
+  uint32_t index;
+
+  template <typename Body>
+  void each(uint32_t count, Body body) const {
+    for (uint32_t n = 0; n < count; n++) body(index % 2 ? count - 1 - n : n);
+  }
+
+  void barrier() const {}
+};
+
+template <typename Real>
+void emulate(const pl_fft_pass &pass) {
+  using namespace pl::fft;
+  if (!pass.tile.stages) {
+    for (uint32_t n = 0; n <= pass.lines * (pass.tile.length / 2 + 1); n++) convert_pair<Real>(pass, n);
+    return;
+  }
+  for (uint32_t block = 0; block * pass.tile.lines < pass.lines; block++) {
+    std::vector<Complex<Real>> tile(pass.tile.lines * pass.tile.pitch, {NAN, NAN});
+    Tile<Real, EmulatedBlock>(pass, {block}, tile.data()).transform();
+  }
+}
+
+}  // namespace
+
+void fft_pass_emulated(pl_device *device, const pl_fft_pass *pass) {
+  const pl_fft_tile &tile = pass->tile;
+  if (tile.lines * tile.pitch * pl_fft_complex_bytes(pass->precision) > device->shared_bytes)
+    pl_fail(device->err, PL_FAILED, "a tile is larger than shared memory");
+  (pass->precision == PL_FFT_DOUBLE ? emulate<double> : emulate<float>)(*pass);
+}
