@@ -32,6 +32,10 @@ typedef struct {
   pl_fft_precision precision;
   bool real; /* the signal is; the spectrum then has length/2 + 1 entries along the last axis */
   bool tune; /* time the candidate factorizations, and keep the fastest */
+
+  /* Unless 0, the entries that a real signal's spectrum has room for along the last axis. The spare
+   * ones are ignored, and may be overwritten. A GPU is fastest with a multiple of 16. */
+  size_t pitch;
 } pl_fft_spec;
 
 typedef struct pl_fft pl_fft;

@@ -24,6 +24,7 @@ struct alignas(2 * sizeof(Real)) Complex {
     return {re * z.re - im * z.im, re * z.im + im * z.re};
   }
   PL_FFT_INLINE Complex conjugate() const { return {re, -im}; }
+  PL_FFT_INLINE Complex conjugate_if(bool wanted) const { return {re, wanted ? -im : im}; }
   PL_FFT_INLINE Complex over_i() const { return {im, -re}; }
 };
 
@@ -107,10 +108,10 @@ PL_FFT_INLINE void split_butterfly(Complex<Real> (&v)[A * B]) {
   unroll<A * B>([&](auto k) { v[k.value] = rows[k.value % A][kCoprime ? k.value % B : k.value / A]; });
 }
 
-// The forward transform of up to 16 numbers, in place and in order.
+// The forward transform of one of the radices, in place and in order.
 template <unsigned R, typename Real>
 PL_FFT_INLINE void butterfly(Complex<Real> (&v)[R]) {
-  constexpr unsigned kFactor = R % 4 == 0 && R > 4 ? 4 : R % 2 == 0 ? 2 : R % 3 == 0 ? 3 : R;
+  constexpr unsigned kFactor = R % 4 == 0 && R > 4 ? 4 : R % 2 == 0 ? 2 : R % 3 == 0 ? 3 : R % 5 == 0 ? 5 : R;
   if constexpr (kFactor < R) {
     split_butterfly<kFactor, R / kFactor>(v);
   } else if constexpr (R > 2) {

@@ -56,11 +56,11 @@ static double complex root(const pl_fft_pass *pass, uint32_t power) {
   return roots->high ? product(low, number_at(pass, roots->high, power >> roots->low_bits)) : low;
 }
 
-static double complex twiddle(const pl_fft_pass *pass, const pl_fft_stage *stage, uint32_t column, uint32_t power) {
+static double complex twiddle(const pl_fft_pass *pass, pl_fft_twiddles t, uint32_t column, uint32_t power) {
   if (!power) return 1;
-  double complex w = number_at(pass, stage->twiddles, pl_fft_twiddle_row(power) * stage->columns + column);
+  double complex w = number_at(pass, t.table, pl_fft_twiddle_row(power) * t.columns + column);
   if (power < 4 || power % 4 == 0) return w;
-  return product(w, number_at(pass, stage->twiddles, pl_fft_twiddle_row(power % 4) * stage->columns + column));
+  return product(w, number_at(pass, t.table, pl_fft_twiddle_row(power % 4) * t.columns + column));
 }
 
 /* From entries k and length − k of the spectrum of reals taken in pairs, twice entry k of the
@@ -119,16 +119,14 @@ static void butterfly(numbers *out, const numbers *in, size_t step, uint32_t rad
 }
 
 static void run_stage(const group *g, const pl_fft_stage *stage, const double complex *roots) {
-  const pl_fft_tile *tile = &g->pass->tile;
-  for (uint32_t column = 0; column < stage->butterflies / stage->done.value; column++) {
-    double complex w[PL_FFT_MAX_RADIX];
-    for (uint32_t k = 0; k < stage->radix; k++) w[k] = column ? twiddle(g->pass, stage, column, k) : 1;
-    for (uint32_t known = 0; known < stage->done.value; known++) {
-      numbers *slot = g->tile + tile->places[known] + column, v[PL_FFT_MAX_RADIX + 1];
-      butterfly(v, slot, stage->step, stage->radix, roots);
-      for (uint32_t k = 0; k < stage->radix; k++)
-        slot[k * stage->step] = (numbers){v[k].re * creal(w[k]) - v[k].im * cimag(w[k]), v[k].re * cimag(w[k]) + v[k].im * creal(w[k])};
-    }
+  double complex w[PL_FFT_MAX_RADIX];
+  for (const pl_fft_slot *slot = stage->slots; slot < stage->slots + stage->butterflies; slot++) {
+    if (slot == stage->slots || slot->column != slot[-1].column)
+      for (uint32_t k = 0; k < stage->radix; k++) w[k] = twiddle(g->pass, stage->twiddles, slot->column, k);
+    numbers *entries = g->tile + slot->place, v[PL_FFT_MAX_RADIX + 1];
+    butterfly(v, entries, stage->step, stage->radix, roots);
+    for (uint32_t k = 0; k < stage->radix; k++)
+      entries[k * stage->step] = (numbers){v[k].re * creal(w[k]) - v[k].im * cimag(w[k]), v[k].re * cimag(w[k]) + v[k].im * creal(w[k])};
   }
 }
 
@@ -143,23 +141,20 @@ static void fill(const group *g) {
 }
 
 static double complex result(const group *g, uint32_t lane, uint32_t k) {
-  const numbers *slot = g->tile + g->pass->tile.places[k < g->pass->tile.length ? k : 0];
+  const numbers *slot = g->tile + g->pass->tile.results[k < g->pass->tile.length ? k : 0].place;
   return number_of(slot->re[lane], slot->im[lane]);
 }
 
 static void drain(const group *g) {
   const pl_fft_pass *pass = g->pass;
-  const pl_fft_stage *last = &pass->tile.stage[pass->tile.stages - 1];
+  uint32_t span = pass->tile.stage[pass->tile.stages - 1].butterflies;
   bool paired = pass->out.format == PL_FFT_AS_PAIRED;
   for (uint32_t k = 0; k < pass->tile.length + paired; k++) {
     for (uint32_t lane = 0; lane < g->lanes; lane++) {
       double complex z = result(g, lane, k);
       uint32_t column = g->out[lane].column;
       if (paired) z = mixed(pass, k, z, result(g, lane, pass->tile.length - k)) / 2;
-      if (column) {
-        uint32_t power = k, index = pl_fft_take_digit(&power, last->done);
-        z = product(z, product(twiddle(pass, last, column, power), root(pass, column * index)));
-      }
+      if (column) z = product(z, product(twiddle(pass, pass->twiddles, column, k / span), root(pass, column * (k % span))));
       write_entry(pass, g->out[lane], k, z);
     }
   }

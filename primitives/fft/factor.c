@@ -1,16 +1,29 @@
 #include "primitives/fft/factor.h"
 
+static const size_t radices[] = {PL_FFT_RADIX_LIST};
+
+pl_fft_divisor pl_fft_divisor_of(size_t value) {
+  uint32_t shift = 31;
+  while ((size_t)1 << (shift - 31) < value) shift++;
+  return (pl_fft_divisor){(uint32_t)value, (uint32_t)pl_ceil_div((size_t)1 << shift, value), shift};
+}
+
+size_t pl_fft_product(pl_fft_factors factors) {
+  size_t product = 1;
+  for (size_t i = 0; i < factors.count; i++) product *= factors.factor[i];
+  return product;
+}
+
 bool pl_fft_is_smooth(size_t n) {
-  for (size_t radix = 2; radix <= PL_FFT_MAX_RADIX; radix++)
-    while (n % radix == 0) n /= radix;
+  for (const size_t *radix = radices; *radix > 1; radix++)
+    while (n % *radix == 0) n /= *radix;
   return n == 1;
 }
 
 /* A stage's instructions for each number: the butterfly's arithmetic, the trip through the tile
  * with a twiddle, and a share of finding the butterfly. */
 static double stage_cost(size_t radix) {
-  static const double arithmetic[PL_FFT_MAX_RADIX + 1] = {0,  0, 2,  4,  4, 7,  6,  9, 7,
-                                                          10, 9, 14, 8, 16, 11, 11, 10};
+  static const double arithmetic[PL_FFT_MAX_RADIX + 1] = {0, 0, 2, 4, 4, 7, 6, 9, 7, 10, 9, 14, 8, 16, 11, 11, 10, [20] = 14, [25] = 20};
   return arithmetic[radix] + 16 + 40 / (double)radix;
 }
 
@@ -29,23 +42,23 @@ static void keep_if_cheap(candidate *best, candidate c) {
   }
 }
 
-static void complete(candidate *best, candidate start, size_t rest, size_t largest) {
+static void complete(candidate *best, candidate start, size_t rest, const size_t *largest) {
   if (start.radices.count == PL_FFT_MAX_STAGES) return;
-  for (size_t radix = largest; radix > 1 || radix == rest; radix--) {
-    if (rest % radix) continue;
+  for (const size_t *radix = largest; radix < radices + PL_LENGTH(radices); radix++) {
+    if (rest % *radix) continue;
     candidate c = start;
-    c.radices.factor[c.radices.count++] = radix;
-    c.cost += stage_cost(radix);
-    if (radix == rest)
+    c.radices.factor[c.radices.count++] = *radix;
+    c.cost += stage_cost(*radix);
+    if (*radix == rest)
       keep_if_cheap(best, c);
-    else
-      complete(best, c, rest / radix, radix);
+    else if (*radix > 1)
+      complete(best, c, rest / *radix, radix);
   }
 }
 
 pl_fft_factors pl_fft_radices(size_t n, size_t rank) {
   candidate best[PL_FFT_RANKS] = {0};
-  complete(best, (candidate){0}, n, PL_FFT_MAX_RADIX);
+  complete(best, (candidate){0}, n, radices);
   return best[rank].radices;
 }
 

@@ -12,6 +12,8 @@ typedef struct {
 
 enum { PL_FFT_RANKS = 4 };
 
+size_t pl_fft_product(pl_fft_factors factors);
+
 /* Whether n is a product of radices. */
 bool pl_fft_is_smooth(size_t n);
 

@@ -15,6 +15,17 @@ struct ThreadBlock {
   }
 
   PL_FFT_INLINE void barrier() const { __syncthreads(); }
+
+  PL_FFT_INLINE void prefetch(const void *at) const { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+
+  // The whole 16-byte units of a range, where the GPU can do that in one instruction.
+  PL_FFT_INLINE void prefetch([[maybe_unused]] const char *from, [[maybe_unused]] uint32_t bytes) const {
+#if __CUDA_ARCH__ >= 900
+    uint32_t skipped = -reinterpret_cast<uintptr_t>(from) % 16;
+    if (threadIdx.x == 0 && bytes >= skipped + 16)
+      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from + skipped), "r"((bytes - skipped) / 16 * 16));
+#endif
+  }
 };
 
 template <typename Real>
@@ -23,7 +34,7 @@ constexpr int kMostThreads = sizeof(Real) == sizeof(float) ? PL_FFT_THREADS_SING
 template <typename Real>
 __global__ void __launch_bounds__(kMostThreads<Real>, 1) transform_tiles(const __grid_constant__ pl_fft_pass pass) {
   extern __shared__ double2 tile[];
-  Tile<Real, ThreadBlock>(pass, {blockIdx.x}, reinterpret_cast<Complex<Real> *>(tile)).transform();
+  Tile<Real, ThreadBlock>{{pass, {blockIdx.x}, reinterpret_cast<Complex<Real> *>(tile)}}.transform();
 }
 
 template <typename Real>
@@ -53,8 +64,10 @@ void queue_pass(pl_device *device, const pl_fft_pass &pass) {
 #define ENTRY pl_fft_pass_gpu
 #endif
 extern "C" void ENTRY(pl_device *device, const pl_fft_pass *pass) {
+#ifndef FLOATONLY
   if (pass->precision == PL_FFT_DOUBLE)
     pl::fft::queue_pass<double>(device, *pass);
   else
+#endif
     pl::fft::queue_pass<float>(device, *pass);
 }

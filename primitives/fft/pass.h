@@ -5,8 +5,8 @@
  * `done` the product of the earlier passes' lengths and `rest` that of the later ones, a pass reads
  * the axis as [length][rest][done] and writes it as [rest][length][done].
  *
- * Within a pass, lines are held in a tile and transformed in place, a stage for each radix. That
- * leaves entry k of a line at places[k], where its digits are reversed. */
+ * Within a pass, lines are held in a tile and transformed in place, a stage for each radix. Tables
+ * say where each butterfly finds its entries, so a line can also be a small array of several axes. */
 #ifndef PL_PRIMITIVES_FFT_PASS_H
 #define PL_PRIMITIVES_FFT_PASS_H
 
@@ -16,9 +16,13 @@
 #include "base/util.h"
 #include "planczos/fft.h"
 
+/* Those that the kernel has code for. Larger ones do not fit in its registers. */
+#define PL_FFT_RADIX_LIST 25, 20, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1
+
 enum {
-  PL_FFT_MAX_RADIX = 16,
+  PL_FFT_MAX_RADIX = 25,
   PL_FFT_MAX_STAGES = 6,
+  PL_FFT_SECTOR_BYTES = 32, /* the least that a GPU's memory moves */
   PL_FFT_THREADS_SINGLE = 1024, /* as many as a multiprocessor has registers for */
   PL_FFT_THREADS_DOUBLE = 512
 };
@@ -58,32 +62,42 @@ PL_SHARED pl_fft_item pl_fft_deal(pl_fft_order order, uint32_t n) {
   return item;
 }
 
-/* A table of twiddles has a column for each root w, and rows for w, w², w³, w⁴, w⁸ and w¹², as far
- * as the radix needs them. Any other power is the product of two of those. */
+/* A column for each root w, and rows for w, w², w³ and the powers of w⁴, as far as the radix needs
+ * them. Any other power is the product of two of those. */
+typedef struct {
+  const void *table;
+  uint32_t columns;
+} pl_fft_twiddles;
+
 PL_SHARED uint32_t pl_fft_twiddle_row(uint32_t power) {
   return power < 4 ? power - 1 : power / 4 + 2;
 }
+
+/* A butterfly's first entry in its line of the tile, and its column of twiddles. */
+typedef struct __attribute__((aligned(4))) {
+  uint16_t place, column;
+} pl_fft_slot;
 
 typedef struct {
   uint32_t radix;
   uint32_t butterflies; /* in a line */
   uint32_t step;        /* in the tile, between the entries of a butterfly */
-  pl_fft_divisor done;  /* the product of the earlier radices */
   pl_fft_order order;
-  const void *twiddles; /* NULL in the last stage of an axis */
-  uint32_t columns;
+  const pl_fft_slot *slots;
+  pl_fft_twiddles twiddles;
 } pl_fft_stage;
 
-/* Each line is cut into as many runs as the first radix, with a gap after each run and each line so
- * that adjacent threads find different banks of shared memory. */
+/* A gap after each run of a line, and another after the line, make adjacent threads find different
+ * banks of shared memory. */
 typedef struct {
   uint32_t length, lines;
   pl_fft_divisor run;
   uint32_t gap, pitch;
   uint32_t threads;
+  uint32_t ahead; /* a block asks the cache for the input of the tile so much later, unless 0 */
   uint32_t stages;
   pl_fft_stage stage[PL_FFT_MAX_STAGES];
-  const uint16_t *places;
+  const pl_fft_slot *results; /* where each entry lies after the last stage */
 } pl_fft_tile;
 
 /* Where entry n of a line lies before the first stage. */
@@ -125,10 +139,10 @@ typedef struct {
   pl_fft_tile tile;
   pl_fft_divisor inner, done, rest;
   pl_fft_side in, out;
+  pl_fft_twiddles twiddles; /* for the last stage, with a column for each index along `rest` */
   pl_fft_roots roots; /* of order length·rest, or 2·length for a side in pairs */
 
   uint32_t lines; /* in all */
-  uint32_t ahead;
   const void *from;
   void *to;
 } pl_fft_pass;

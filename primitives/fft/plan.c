@@ -19,28 +19,51 @@ static pl_status check_spec(const pl_fft_spec *spec, pl_error *err) {
       return pl_fail(err, PL_BAD_INPUT, "cannot pad the FFT's axis %zu from %zu to %zu", a, spec->unpadded[a], length);
     points *= length;
   }
+  size_t last = spec->length[spec->dimensions - 1];
+  if (spec->pitch && !spec->real) return pl_fail(err, PL_BAD_INPUT, "only a real FFT can have a pitch");
+  if (spec->pitch && (spec->pitch <= last / 2 || spec->pitch > MOST_POINTS / (points / last)))
+    return pl_fail(err, PL_BAD_INPUT, "an FFT of length %zu cannot have a pitch of %zu", last, spec->pitch);
+  points = points / last * pl_max(last, spec->pitch);
   if (!spec->batch || spec->batch > PTRDIFF_MAX / pl_fft_complex_bytes(spec->precision) / points)
     return pl_fail(err, PL_BAD_INPUT, "cannot have a batch of %zu FFTs", spec->batch);
   return PL_OK;
+}
+
+static pl_fft_axis axis_of(const pl_fft_spec *spec, size_t a, size_t outer) {
+  size_t length = spec->length[a], unpadded = spec->unpadded[a] ? spec->unpadded[a] : length;
+  pl_fft_axis axis = {outer, length, .unpadded = unpadded, .pitch = length, .parts = {1, {length}}};
+  if (spec->real && a + 1 == spec->dimensions) {
+    axis.kind = length % 2 || unpadded % 2 ? PL_FFT_REAL_AXIS : PL_FFT_PAIRED_AXIS;
+    axis.pitch = spec->pitch ? spec->pitch : length / 2 + 1;
+  }
+  return axis;
+}
+
+static bool is_plain(const pl_fft_axis *axis) { return axis->kind == PL_FFT_COMPLEX_AXIS && axis->unpadded == axis->length; }
+
+/* Makes the last two axes one, if a tile can take them together. */
+static bool merge_axes(pl_fft *plan) {
+  pl_fft_axis *last = &plan->axis[plan->axes - 1], merged = last[-1];
+  for (size_t i = 0; i < last->parts.count; i++) merged.parts.factor[merged.parts.count++] = last->parts.factor[i];
+  if (!is_plain(last) || !is_plain(&merged) || !pl_fft_fits_in_tile(&plan->tables, plan->batch * merged.outer, merged.parts)) return false;
+  merged.length = merged.unpadded = merged.pitch = pl_fft_product(merged.parts);
+  last[-1] = merged;
+  return true;
 }
 
 /* A complex axis of length 1 needs no work, and is left out unless it is the only one. */
 static void set_axes(pl_fft *plan, const pl_fft_spec *spec) {
   size_t signal = 1, spectrum = 1, size = pl_fft_complex_bytes(spec->precision);
   for (size_t a = 0; a < spec->dimensions; a++) {
-    bool last = a + 1 == spec->dimensions;
-    pl_fft_axis axis = {.outer = signal, .length = spec->length[a], .unpadded = spec->unpadded[a]};
-    if (!axis.unpadded) axis.unpadded = axis.length;
-    if (last && spec->real) axis.kind = axis.length % 2 || axis.unpadded % 2 ? PL_FFT_REAL_AXIS : PL_FFT_PAIRED_AXIS;
-    if (axis.length > 1 || (last && (spec->real || !plan->axes))) plan->axis[plan->axes++] = axis;
+    pl_fft_axis axis = axis_of(spec, a, signal);
+    if (axis.length > 1 || (a + 1 == spec->dimensions && (spec->real || !plan->axes))) plan->axis[plan->axes++] = axis;
     signal *= axis.unpadded;
   }
-  for (size_t a = plan->axes; a--;) {
-    pl_fft_axis *axis = &plan->axis[a];
-    axis->inner = spectrum;
-    spectrum *= axis->kind == PL_FFT_COMPLEX_AXIS ? axis->length : axis->length / 2 + 1;
-    if (!pl_fft_is_smooth(pl_fft_complex_length(axis)))
-      axis->bluestein = pl_fft_bluestein_for(&plan->tables, pl_fft_complex_length(axis));
+  while (plan->axes > 1 && merge_axes(plan)) plan->axes--;
+  for (size_t a = plan->axes; a--; spectrum *= plan->axis[a].pitch) {
+    size_t length = pl_fft_complex_length(&plan->axis[a]);
+    plan->axis[a].inner = spectrum;
+    if (!pl_fft_is_smooth(length)) plan->axis[a].bluestein = pl_fft_bluestein_for(&plan->tables, length);
   }
   plan->bytes[PL_FFT_FORWARD] = signal * (spec->real ? size / 2 : size);
   plan->bytes[PL_FFT_INVERSE] = spectrum * size;

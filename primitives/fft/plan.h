@@ -12,6 +12,8 @@ typedef enum { PL_FFT_FORWARD, PL_FFT_INVERSE } pl_fft_direction;
 typedef struct {
   size_t outer, length, inner;
   size_t unpadded;
+  size_t pitch; /* the spectrum's entries along the axis, with any spare ones */
+  pl_fft_factors parts; /* the lengths of the spec's axes that this one stands for */
   enum {
     PL_FFT_COMPLEX_AXIS,
     PL_FFT_PAIRED_AXIS, /* real, and taken as half as many complex numbers */

@@ -28,6 +28,7 @@ static pl_fft_side spectrum_side(const pl_fft_axis *axis, pl_fft_direction direc
   if (axis->kind == PL_FFT_COMPLEX_AXIS) return packed(axis, PL_FFT_AS_COMPLEX, axis->length);
   bool paired = axis->kind == PL_FFT_PAIRED_AXIS;
   pl_fft_side side = packed(axis, paired ? PL_FFT_AS_PAIRED : PL_FFT_AS_COMPLEX, axis->length / 2 + 1);
+  side.outer_stride = axis->pitch;
   if (!paired && direction == PL_FFT_INVERSE) {
     side.format = PL_FFT_AS_HALF;
     side.extent = (uint32_t)axis->length;
@@ -35,12 +36,11 @@ static pl_fft_side spectrum_side(const pl_fft_axis *axis, pl_fft_direction direc
   return side;
 }
 
-/* A stage moves its own entries if they need no more work, and its threads fill whole sectors. */
-static pl_fft_side attached(pl_fft_side side, pl_fft_order order, const pl_fft_pass *pass, size_t stage) {
-  size_t run_bytes = pass->tile.stage[stage].butterflies * pl_fft_complex_bytes(pass->precision);
-  side.direct = side.format == PL_FFT_AS_COMPLEX && !side.factors && (order.across || run_bytes >= PL_FFT_SECTOR_BYTES);
-  side.order = order;
-  if (side.format == PL_FFT_AS_PAIRED) side.order.fastest = pl_fft_divisor_of(pass->tile.length / 2 + 1);
+/* Only complex numbers that need no factors can go between memory and a stage's registers. */
+static pl_fft_side attached(pl_fft_side side, const pl_fft_side *tiled, size_t length) {
+  side.direct = tiled->direct && side.format == PL_FFT_AS_COMPLEX && !side.factors;
+  side.order = tiled->order;
+  if (side.format == PL_FFT_AS_PAIRED) side.order.fastest = pl_fft_divisor_of(length / 2 + 1);
   return side;
 }
 
@@ -56,10 +56,8 @@ static void add_step(pl_fft_route *route, const leg *l, pl_fft_pass pass) {
 static void add_chain(pl_fft_route *route, const leg *l, pl_fft_side in, pl_fft_side out, pl_fft_side between) {
   for (size_t i = 0; i < l->chain.count; i++) {
     pl_fft_pass pass = l->chain.pass[i];
-    bool last = i + 1 == l->chain.count;
-    pass.in = attached(i ? between : in, pass.in.order, &pass, 0);
-    pass.out = attached(last ? out : between, pass.out.order, &pass, pass.tile.stages - 1);
-    pass.out.direct |= !last; /* only a stage can apply the twiddles between passes */
+    pass.in = attached(i ? between : in, &pass.in, pass.tile.length);
+    pass.out = attached(i + 1 < l->chain.count ? between : out, &pass.out, pass.tile.length);
     add_step(route, l, pass);
   }
 }
@@ -122,8 +120,9 @@ static bool prepare_leg(leg *l, pl_fft_tables *tables, const pl_fft_axis *axis, 
   size_t length = pl_fft_complex_length(axis);
   *l = (leg){.axis = axis};
   if (axis->kind == PL_FFT_PAIRED_AXIS) l->pair_roots = pl_fft_powers(tables, axis->length, length / 2 + 1);
-  if (axis->bluestein.length) length = axis->bluestein.length;
-  return pl_fft_tile_axis(&l->chain, tables, batch * axis->outer, length, axis->inner, recipe) && !tables->pool.device->err->status;
+  pl_fft_factors lengths = {1, {axis->bluestein.length ? axis->bluestein.length : length}};
+  if (axis->parts.count > 1) lengths = axis->parts;
+  return pl_fft_tile_axis(&l->chain, tables, batch * axis->outer, lengths, axis->inner, recipe) && !tables->pool.device->err->status;
 }
 
 pl_fft_schedule *pl_fft_schedule_create(const pl_fft *plan, const pl_fft_recipe *recipes) {

@@ -47,9 +47,10 @@ static number twiddle_entry(const formula *f, size_t index) {
   return root(power * (index % f->step), f->order);
 }
 
-const void *pl_fft_twiddles(pl_fft_tables *tables, size_t radix, size_t columns) {
+pl_fft_twiddles pl_fft_twiddles_for(pl_fft_tables *tables, size_t radix, size_t columns) {
   size_t rows = pl_fft_twiddle_row((uint32_t)radix - 1) + 1;
-  return tabulate(tables, rows * columns, twiddle_entry, (formula){.order = radix * columns, .step = columns});
+  formula f = {.order = radix * columns, .step = columns};
+  return (pl_fft_twiddles){tabulate(tables, rows * columns, twiddle_entry, f), (uint32_t)columns};
 }
 
 static number power_entry(const formula *f, size_t index) { return root(index * f->step, f->order); }

@@ -12,7 +12,7 @@ typedef struct {
 } pl_fft_tables;
 
 /* Column c is for the root exp(−2πi·c/(radix·columns)). */
-const void *pl_fft_twiddles(pl_fft_tables *tables, size_t radix, size_t columns);
+pl_fft_twiddles pl_fft_twiddles_for(pl_fft_tables *tables, size_t radix, size_t columns);
 
 /* The first `count` powers of exp(−2πi/order). */
 pl_fft_roots pl_fft_powers(pl_fft_tables *tables, size_t order, size_t count);

@@ -1,91 +1,146 @@
 // What a thread block does with its tile of a pass. Lengths and radices are run-time values, so one
-// kernel serves every plan. A C++ compiler can build this too, for the tests' emulation.
+// kernel serves every plan.
 #ifndef PL_PRIMITIVES_FFT_TILE_CUH
 #define PL_PRIMITIVES_FFT_TILE_CUH
 
-#include "primitives/fft/sides.cuh"
+#include "primitives/fft/staging.cuh"
 
 namespace pl::fft {
 
-// Multiplies v[k] by w^k, for the root w in that column of the stage's table.
-template <unsigned R, typename Real>
-PL_FFT_INLINE void twiddle(Complex<Real> (&v)[R], const pl_fft_stage &stage, uint32_t column) {
-  Complex<Real> w[R];
-  unroll<R>([&](auto i) {
-    constexpr unsigned k = decltype(i)::value;
-    if constexpr (k > 4 && k % 4 != 0)
-      w[k] = w[k % 4] * w[k - k % 4];
-    else if constexpr (k > 0)
-      w[k] = look_up<Real>(stage.twiddles, pl_fft_twiddle_row(k) * stage.columns + column);
-    if constexpr (k > 0) v[k] = v[k] * w[k];
-  });
+// Hides from the compiler where a value came from.
+PL_FFT_INLINE uint32_t opaque(uint32_t value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+// Left to itself, the compiler works out each address from the start, in five instructions.
+template <typename Number>
+PL_FFT_INLINE void advance(Number *&at, uint32_t count) {
+#ifdef __CUDA_ARCH__
+  asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(at) : "r"(count), "n"(sizeof *at));
+  __builtin_assume(__isGlobal(at));
+#else
+  at += count;
+#endif
+}
+
+// Calls `visit` with the number of each of a butterfly's R entries that is stored, and the entry.
+template <unsigned R, typename Number, typename Visit>
+PL_FFT_INLINE void visit_stored(Number *array, const pl_fft_side &side, pl_fft_line line, uint32_t index, uint32_t butterflies, Visit visit) {
+  uint32_t first = line.first + index * line.step, step = butterflies * line.step;
+  Number *at = array + line.origin + size_t{first} * side.stride;
+  auto visit_if = [&](unsigned k, bool is_stored) {
+    if (is_stored) visit(k, *at);
+    advance(at, step * side.stride);
+  };
+  if (first + (R - 1) * step < side.extent)
+    unroll<R>([&](auto k) { visit_if(k.value, true); });
+  else
+    unroll<R - 1>([&](auto k) { visit_if(k.value, first + k.value * step < side.extent); });
 }
 
 template <typename Real, typename Block>
-class Tile : Sides<Real, Block> {
-  using Base = Sides<Real, Block>;
-  using Base::block_, Base::first_line_, Base::pass_;
-
- public:
-  using Base::Base;
+struct Tile : Staging<Real, Block> {
+  using Base = Staging<Real, Block>;
+  using Base::pass, Base::block;
+  using Number = Complex<Real>;
 
   PL_FFT_INLINE void transform() const {
-    if (!pass_.in.direct) Base::fill();
-    for (uint32_t s = 0; s < pass_.tile.stages; s++) {
-      if (s || !pass_.in.direct) block_.barrier();
-      run_stage<1, PL_FFT_MAX_RADIX>(s);
-#ifdef __CUDA_ARCH__
-      if (!s && pass_.ahead) Base::prefetch();
-#endif
+    const pl_fft_stage *stage = pass.tile.stage, *last = stage + pass.tile.stages - 1;
+    if (pass.tile.ahead && !pass.in.order.across) prefetch_rows();
+    if (pass.in.direct)
+      run_stage<kLoads, PL_FFT_RADIX_LIST>(*stage++);
+    else
+      Base::fill();
+    if (pass.tile.ahead && pass.in.order.across && pass.in.direct) prefetch_columns();
+    block.barrier();
+    for (; stage + pass.out.direct <= last; stage++) {
+      run_stage<kWithin, PL_FFT_RADIX_LIST>(*stage);
+      block.barrier();
     }
-    if (pass_.out.direct) return;
-    block_.barrier();
-    Base::drain();
+    if (pass.out.direct)
+      run_stage<kStores, PL_FFT_RADIX_LIST>(*last);
+    else
+      Base::drain();
   }
 
  private:
-  // Finds the code for the stage's radix by bisection.
-  template <unsigned kLeast, unsigned kMost>
-  PL_FFT_INLINE void run_stage(uint32_t s) const {
-    constexpr unsigned kMiddle = (kLeast + kMost) / 2;
-    const pl_fft_stage &stage = pass_.tile.stage[s];
-    if constexpr (kLeast == kMost) {
-      bool loads = s == 0 && pass_.in.direct, stores = s + 1 == pass_.tile.stages && pass_.out.direct;
-      block_.each(pass_.tile.lines * stage.butterflies, [&](uint32_t n) {
-        pl_fft_item item = pl_fft_deal(stage.order, n);
-        if (Base::exists(item)) run_butterfly<kLeast>(stage, item, loads, stores);
-      });
-    } else if (stage.radix <= kMiddle) {
-      run_stage<kLeast, kMiddle>(s);
+  enum Role { kLoads, kWithin, kStores };
+
+  template <Role kRole, unsigned R, unsigned... kOthers>
+  PL_FFT_INLINE void run_stage(const pl_fft_stage &stage) const {
+    if constexpr (sizeof...(kOthers) > 0)
+      if (stage.radix != R) return run_stage<kRole, kOthers...>(stage);
+    block.each(pass.tile.lines * stage.butterflies, [&](uint32_t n) {
+      pl_fft_item item = pl_fft_deal(stage.order, n);
+      if (kRole == kWithin || item.line < Base::lines()) run_butterfly<kRole, R>(stage, item);
+    });
+  }
+
+  template <Role kRole, unsigned R>
+  PL_FFT_INLINE void run_butterfly(const pl_fft_stage &stage, pl_fft_item item) const {
+    pl_fft_slot slot = stage.slots[item.index];
+    uint32_t first = item.line * pass.tile.pitch + slot.place;
+    Number v[R] = {};
+    if constexpr (kRole == kLoads)
+      load(v, item, stage.butterflies);
+    else
+      unroll<R>([&](auto k) { v[k.value] = Base::tile[first + k.value * stage.step]; });
+    butterfly(v);
+    if constexpr (kRole == kStores) {
+      store(v, item, stage.butterflies);
     } else {
-      run_stage<kMiddle + 1, kMost>(s);
+      twiddle(v, stage.twiddles, slot.column);
+      // Counting from the end keeps the R addresses from above out of the registers.
+      uint32_t end = opaque(first + R * stage.step), step = opaque(stage.step);
+      unroll<R>([&](auto k) { Base::tile[end - (R - k.value) * step] = v[k.value]; });
     }
   }
 
-  // Butterflies are numbered by the output digits that are known, and then by the input digits that
-  // remain. So the first stage reads adjacent entries, and the last writes adjacent entries.
   template <unsigned R>
-  PL_FFT_INLINE void run_butterfly(const pl_fft_stage &stage, pl_fft_item item, bool loads,
-                                   bool stores) const {
-    uint32_t column = item.index, known = pl_fft_take_digit(&column, stage.done);
-    Complex<Real> *slot = Base::line(item) + Base::place(known) + column, v[R];
-    if (loads)
-      Base::load(v, item, stage.butterflies);
-    else
-      unroll<R>([&](auto k) { v[k.value] = slot[k.value * stage.step]; });
-    butterfly(v);
-    if (!stores) {
-      if (stage.twiddles) twiddle(v, stage, column);
-      unroll<R>([&](auto k) { slot[k.value * stage.step] = v[k.value]; });
-      return;
-    }
-    pl_fft_line at = pl_fft_locate(&pass_, true, first_line_ + item.line);
-    if (stage.twiddles) {  // those between this pass and the next
-      Complex<Real> common = root<Real>(pass_.roots, at.column * item.index);
-      twiddle(v, stage, at.column);
+  static PL_FFT_INLINE void conjugate(Number (&v)[R]) {
+    unroll<R>([&](auto k) { v[k.value] = v[k.value].conjugate(); });
+  }
+
+  template <unsigned R>
+  PL_FFT_INLINE void load(Number (&v)[R], pl_fft_item item, uint32_t butterflies) const {
+    pl_fft_line at = pl_fft_locate(&pass, false, Base::number(item));
+    visit_stored<R>(static_cast<const Number *>(pass.from), pass.in, at, item.index, butterflies, [&](unsigned k, Number z) { v[k] = z; });
+    if (pass.in.conjugate) conjugate(v);
+  }
+
+  template <unsigned R>
+  PL_FFT_INLINE void store(Number (&v)[R], pl_fft_item item, uint32_t butterflies) const {
+    pl_fft_line at = pl_fft_locate(&pass, true, Base::number(item));
+    if (pass.rest.value > 1) {  // the twiddles between this pass and the next
+      Number common = root<Real>(pass.roots, at.column * item.index);
+      twiddle(v, pass.twiddles, at.column);
       unroll<R>([&](auto k) { v[k.value] = v[k.value] * common; });
     }
-    Base::store(v, at, item.index, stage.butterflies);
+    if (pass.out.conjugate) conjugate(v);
+    visit_stored<R>(static_cast<Number *>(pass.to), pass.out, at, item.index, butterflies, [&](unsigned k, Number &z) { z = v[k]; });
+  }
+
+  // Prefetching keeps memory busy while blocks compute.
+  PL_FFT_INLINE void prefetch_rows() const {
+    uint32_t first = (block.index + pass.tile.ahead) * pass.tile.lines;
+    size_t row_bytes = pass.in.outer_stride * (pass.in.format == PL_FFT_AS_REAL ? sizeof(Real) : sizeof(Number));
+    if (first + pass.tile.lines <= pass.lines)
+      block.prefetch(static_cast<const char *>(pass.from) + first * row_bytes, static_cast<uint32_t>(pass.tile.lines * row_bytes));
+  }
+
+  PL_FFT_INLINE void prefetch_columns() const {
+    const pl_fft_stage &stage = pass.tile.stage[0];
+    block.each(pass.tile.lines * stage.butterflies, [&](uint32_t n) {
+      pl_fft_item item = pl_fft_deal(stage.order, n);
+      uint32_t line = Base::number(item) + pass.tile.ahead * pass.tile.lines;
+      if (line >= pass.lines) return;
+      pl_fft_line at = pl_fft_locate(&pass, false, line);
+      const Number *from = static_cast<const Number *>(pass.from) + at.origin;
+      uint32_t position = at.first + item.index * at.step;
+      for (uint32_t k = 0; k < stage.radix && position < pass.in.extent; k++, position += stage.butterflies * at.step)
+        block.prefetch(from + size_t{position} * pass.in.stride);
+    });
   }
 };
 

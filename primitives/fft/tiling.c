@@ -1,33 +1,32 @@
 #include "primitives/fft/tiling.h"
 
+#include "primitives/fft/stages.h"
+
 /* The rules of thumb, from the times that tuning finds on an H100. */
 enum {
   GOOD_WIDTH_BYTES = 128,
   SMALL_TILE_BYTES = 16 << 10, /* short lines are gathered up to this */
   LARGE_TILE_BYTES = 64 << 10, /* beyond this, too few blocks share a multiprocessor */
-  LONGEST_SPLIT_BYTES = 16 << 10 /* three passes are faster than two with longer lines */
+  LONGEST_SPLIT = 2048, /* three passes are faster than two with longer lines */
+  NUMBERS_PER_THREAD = 16,
+  MOST_MERGED_STAGES = 5
 };
 
-enum { WARP = 32, BANK_BYTES = 128, CPU_TILE_BYTES = 128 << 10, LONGEST_LINE = 1 << 15 };
-
-pl_fft_divisor pl_fft_divisor_of(size_t value) {
-  uint32_t shift = 31;
-  while ((size_t)1 << (shift - 31) < value) shift++;
-  return (pl_fft_divisor){(uint32_t)value, (uint32_t)pl_ceil_div((size_t)1 << shift, value), shift};
-}
+enum { WARP = 32, CPU_TILE_BYTES = 128 << 10, LONGEST_LINE = 1 << 15 };
 
 typedef struct {
   pl_fft_tables *tables;
   pl_fft_recipe recipe;
   size_t size;     /* of a number */
   size_t capacity; /* of a tile, in numbers */
+  size_t threads; /* on a multiprocessor */
 } fitting;
 
 static pl_fft_factors split(const fitting *f, size_t length, size_t inner) {
   size_t longest_column = f->capacity / (PL_FFT_SECTOR_BYTES / f->size), count = 1;
   pl_fft_factors usual = pl_fft_even_split(length, 1, inner > 1 ? longest_column : f->capacity);
   while (!usual.count && count < 3)
-    usual = pl_fft_even_split(length, ++count, pl_min(longest_column, LONGEST_SPLIT_BYTES / f->size));
+    usual = pl_fft_even_split(length, ++count, pl_min(longest_column, LONGEST_SPLIT));
   for (; !usual.count && count <= PL_FFT_MAX_PASSES; count++) usual = pl_fft_even_split(length, count, longest_column);
   switch (f->recipe.rank[PL_FFT_SPLIT]) {
     case 0: return usual;
@@ -51,126 +50,78 @@ static size_t usual_lines(const fitting *f, size_t length, bool across, size_t l
   size_t line_bytes = length * f->size, lines = across ? GOOD_WIDTH_BYTES / f->size : 1;
   size_t fewest = across ? PL_FFT_SECTOR_BYTES / f->size : 1;
   size_t fair_share = lines_in_all / pl_max(f->tables->pool.device->multiprocessors, 1);
-  while (2 * lines * line_bytes <= SMALL_TILE_BYTES * 3 / 2) lines *= 2;
+  while (2 * lines * line_bytes <= SMALL_TILE_BYTES * (across ? 2 : 1)) lines *= 2;
   while (lines > fewest && (lines * line_bytes > LARGE_TILE_BYTES || lines > fair_share)) lines /= 2;
   while (lines > 1 && lines * length > f->capacity) lines /= 2;
   return lines;
 }
 
-/* A thread for each butterfly of the first stage, unless a block would then take more than its
- * share of the registers. */
-static size_t usual_threads(const fitting *f, const pl_fft_tile *tile, size_t most) {
-  size_t butterflies = tile->lines * tile->stage[0].butterflies;
-  size_t blocks = pl_clamp(f->capacity / (tile->lines * tile->length), 1, 2);
-  return pl_ceil_div(butterflies, pl_ceil_div(butterflies, most / blocks));
+/* Threads take equal numbers of the first stage's butterflies, and leave registers for a second
+ * block if there is room for its tile. */
+static size_t usual_threads(const fitting *f, const pl_fft_tile *tile) {
+  size_t radix = tile->stage->radix, butterflies = tile->lines * tile->stage->butterflies;
+  size_t blocks = pl_clamp(f->capacity / (tile->lines * tile->pitch), 1, 2);
+  size_t each = pl_max((NUMBERS_PER_THREAD + radix / 2) / radix, pl_ceil_div(butterflies, f->threads / blocks));
+  return pl_ceil_div(butterflies, each);
 }
 
-static pl_fft_order order_of(const pl_fft_tile *tile, bool across, size_t items_in_line) {
-  return (pl_fft_order){across, pl_fft_divisor_of(across ? tile->lines : items_in_line)};
+/* In quarters of the tiles that the device works on at a time. */
+static size_t tiles_ahead(const fitting *f, const pl_fft_pass *pass) {
+  static const size_t quarters[2][PL_FFT_RANKS] = {{2, 0, 1, 4}, {0, 2, 1, 4}};
+  const pl_fft_tile *tile = &pass->tile;
+  size_t blocks = pl_min(f->capacity / (tile->lines * tile->pitch), f->threads / tile->threads);
+  return blocks * f->tables->pool.device->multiprocessors * quarters[pass->in.order.across][f->recipe.rank[PL_FFT_PREFETCH]] / 4;
 }
 
-static void set_stages(pl_fft_pass *pass, pl_fft_factors radices, bool in_across, bool out_across) {
-  pl_fft_tile *tile = &pass->tile;
-  tile->stages = (uint32_t)radices.count;
-  tile->run = pl_fft_divisor_of(tile->length / radices.factor[0]);
-  for (uint32_t s = 0, done = 1; s < tile->stages; done *= tile->stage[s++].radix) {
-    uint32_t radix = (uint32_t)radices.factor[s], columns = tile->length / done / radix;
-    bool last = s + 1 == tile->stages;
-    tile->stage[s] = (pl_fft_stage){
-        .radix = radix,
-        .butterflies = tile->length / radix,
-        .step = columns,
-        .done = pl_fft_divisor_of(done),
-        .order = order_of(tile, s && last ? out_across : in_across, tile->length / radix),
-        .columns = last ? pass->rest.value : columns};
-  }
-  pass->in.order = order_of(tile, in_across, tile->length);
-  pass->out.order = order_of(tile, out_across, tile->length);
-}
-
-static uint32_t place_of(const pl_fft_tile *tile, uint32_t k) {
-  uint32_t place = 0;
-  for (uint32_t s = 0; k; k /= tile->stage[s++].radix) place += k % tile->stage[s].radix * tile->stage[s].step;
-  return place;
-}
-
-/* The cycles that shared memory takes to serve the first few threads of every stage. */
-static size_t bank_cycles(const pl_fft_tile *tile, size_t banks) {
-  size_t cycles = 0;
-  for (const pl_fft_stage *stage = tile->stage; stage < tile->stage + tile->stages; stage++) {
-    for (uint32_t n = 0; n < 2 * WARP;) {
-      size_t requests[BANK_BYTES / sizeof(float)] = {0}, most = 0;
-      for (size_t lane = 0; lane < banks; lane++, n++) {
-        pl_fft_item item = pl_fft_deal(stage->order, n);
-        uint32_t known = pl_fft_take_digit(&item.index, stage->done);
-        size_t slot = item.line * tile->pitch + place_of(tile, known) + item.index;
-        most = pl_max(most, ++requests[slot % banks]);
-      }
-      cycles += most;
-    }
-  }
-  return cycles;
-}
-
-static void set_gaps(pl_fft_tile *tile, uint32_t after_run, uint32_t after_line) {
-  tile->gap = after_run;
-  tile->stage[0].step = tile->run.value + after_run;
-  tile->pitch = tile->stage[0].radix * tile->stage[0].step + after_line;
-}
-
-/* Tries all gaps. A cycle is not worth more than a few percent of the tile. */
-static void choose_gaps(const fitting *f, pl_fft_tile *tile) {
-  uint32_t banks = (uint32_t)(BANK_BYTES / f->size), best = 0;
-  size_t least = SIZE_MAX;
-  for (uint32_t gaps = 0; gaps < banks * banks; gaps++) {
-    set_gaps(tile, gaps / banks, gaps % banks);
-    size_t cost = (bank_cycles(tile, banks) + 2 * WARP / banks) * tile->pitch;
-    if (tile->lines * tile->pitch <= f->capacity && cost < least) least = cost, best = gaps;
-  }
-  set_gaps(tile, best / banks, best % banks);
-}
-
-static bool fit_tile(const fitting *f, pl_fft_pass *pass, size_t lines_in_all) {
+static bool fit_tile(const fitting *f, pl_fft_pass *pass, pl_fft_factors parts, size_t lines_in_all) {
   pl_fft_tile *tile = &pass->tile;
   const size_t *rank = f->recipe.rank;
-  bool out_across = pass->inner.value * pass->done.value > 1, in_across = out_across || pass->rest.value > 1;
-  size_t most = pass->precision == PL_FFT_DOUBLE ? PL_FFT_THREADS_DOUBLE : PL_FFT_THREADS_SINGLE;
-  pl_fft_factors radices = pl_fft_radices(tile->length, rank[PL_FFT_RADICES]);
-  tile->lines = (uint32_t)varied(usual_lines(f, tile->length, in_across, lines_in_all), rank[PL_FFT_LINES]);
-  if (!radices.count || !tile->lines || tile->lines * tile->length > f->capacity) return false;
-  set_stages(pass, radices, in_across, out_across);
-  choose_gaps(f, tile);
-  tile->threads = (uint32_t)(WARP * pl_ceil_div(varied(usual_threads(f, tile, most), rank[PL_FFT_THREADS]), WARP));
-  return tile->threads && tile->threads <= most;
+  pl_fft_factors radices[PL_FFT_MAX_DIMENSIONS];
+  size_t stages = 0;
+  for (size_t i = 0; i < parts.count; stages += radices[i++].count) {
+    radices[i] = pl_fft_radices(parts.factor[i], rank[PL_FFT_RADICES]);
+    if (!radices[i].count) return false;
+  }
+  bool across = pass->inner.value * pass->done.value * pass->rest.value > 1;
+  tile->length = (uint32_t)pl_fft_product(parts);
+  tile->lines = (uint32_t)varied(usual_lines(f, tile->length, across, lines_in_all), rank[PL_FFT_LINES]);
+  if (stages > PL_FFT_MAX_STAGES || !tile->lines || tile->lines * tile->length > f->capacity) return false;
+  pl_fft_lay_out(pass, f->tables, radices, parts.count, f->capacity);
+  tile->threads = (uint32_t)(WARP * pl_ceil_div(varied(usual_threads(f, tile), rank[PL_FFT_THREADS]), WARP));
+  if (!tile->threads || tile->threads > f->threads) return false;
+  tile->ahead = (uint32_t)tiles_ahead(f, pass);
+  return true;
 }
 
-static void make_tables(pl_fft_tables *tables, pl_fft_pass *pass) {
-  pl_fft_tile *tile = &pass->tile;
-  for (pl_fft_stage *stage = tile->stage; stage < tile->stage + tile->stages; stage++)
-    if (stage->columns > 1) stage->twiddles = pl_fft_twiddles(tables, stage->radix, stage->columns);
-  size_t rest = pass->rest.value, butterflies = tile->stage[tile->stages - 1].butterflies;
-  if (rest > 1) pass->roots = pl_fft_powers(tables, tile->length * rest, butterflies * rest);
-
-  uint16_t *places = pl_alloc(&tables->pool, PL_HOST, tile->length, sizeof *places);
-  for (uint32_t k = 0; places && k < tile->length; k++) places[k] = (uint16_t)place_of(tile, k);
-  tile->places = pl_upload(&tables->pool, places, tile->length, sizeof *places);
+static size_t capacity_of(const pl_fft_tables *tables) {
+  size_t shared = tables->pool.device->shared_bytes;
+  return pl_min((shared ? shared : CPU_TILE_BYTES) / pl_fft_complex_bytes(tables->precision), LONGEST_LINE);
 }
 
-bool pl_fft_tile_axis(pl_fft_chain *chain, pl_fft_tables *tables, size_t outer, size_t length,
-                      size_t inner, pl_fft_recipe recipe) {
-  size_t size = pl_fft_complex_bytes(tables->precision), shared = tables->pool.device->shared_bytes;
-  fitting f = {tables, recipe, size, pl_min((shared ? shared : CPU_TILE_BYTES) / size, LONGEST_LINE)};
-  pl_fft_factors lengths = split(&f, length, inner);
-  chain->count = lengths.count;
-  for (size_t i = 0, done = 1; i < lengths.count; done *= lengths.factor[i++]) {
-    pl_fft_pass *pass = &chain->pass[i];
-    *pass = (pl_fft_pass){.precision = tables->precision,
-                          .tile.length = (uint32_t)lengths.factor[i],
+/* A few large arrays would leave most multiprocessors idle. */
+bool pl_fft_fits_in_tile(const pl_fft_tables *tables, size_t count, pl_fft_factors lengths) {
+  size_t numbers = pl_fft_product(lengths), stages = 0;
+  if (numbers > capacity_of(tables) * 3 / 4 || !pl_fft_is_smooth(numbers)) return false;
+  for (size_t i = 0; i < lengths.count; i++) stages += pl_fft_radices(lengths.factor[i], 0).count;
+  bool is_small = numbers * pl_fft_complex_bytes(tables->precision) <= LARGE_TILE_BYTES / 2;
+  return stages <= MOST_MERGED_STAGES && (is_small || count >= tables->pool.device->multiprocessors / 2);
+}
+
+bool pl_fft_tile_axis(pl_fft_chain *chain, pl_fft_tables *tables, size_t outer, pl_fft_factors lengths, size_t inner, pl_fft_recipe recipe) {
+  fitting f = {tables, recipe, pl_fft_complex_bytes(tables->precision), capacity_of(tables),
+               tables->precision == PL_FFT_DOUBLE ? PL_FFT_THREADS_DOUBLE : PL_FFT_THREADS_SINGLE};
+  size_t length = pl_fft_product(lengths);
+  pl_fft_factors passes = split(&f, length, inner);
+  if (lengths.count > 1 && passes.count > 1) return false;
+  chain->count = passes.count;
+  for (size_t i = 0, done = 1; i < passes.count; done *= passes.factor[i++]) {
+    size_t others = length / passes.factor[i];
+    chain->pass[i] = (pl_fft_pass){.precision = tables->precision,
                           .inner = pl_fft_divisor_of(inner),
                           .done = pl_fft_divisor_of(done),
-                          .rest = pl_fft_divisor_of(length / done / lengths.factor[i])};
-    if (!fit_tile(&f, pass, outer * (length / lengths.factor[i]) * inner)) return false;
-    make_tables(tables, pass);
+                          .rest = pl_fft_divisor_of(others / done)};
+    pl_fft_factors parts = passes.count > 1 ? (pl_fft_factors){1, {passes.factor[i]}} : lengths;
+    if (!fit_tile(&f, &chain->pass[i], parts, outer * others * inner)) return false;
   }
-  return lengths.count > 0;
+  return passes.count > 0;
 }

@@ -12,6 +12,7 @@ typedef enum {
   PL_FFT_RADICES,
   PL_FFT_LINES,
   PL_FFT_THREADS,
+  PL_FFT_PREFETCH,
   PL_FFT_CHOICES
 } pl_fft_choice;
 
@@ -19,10 +20,7 @@ typedef struct {
   size_t rank[PL_FFT_CHOICES];
 } pl_fft_recipe;
 
-enum {
-  PL_FFT_MAX_PASSES = 4,
-  PL_FFT_SECTOR_BYTES = 32 /* the least that a GPU's memory moves */
-};
+enum { PL_FFT_MAX_PASSES = 4 };
 
 /* The passes that transform the middle of [outer][length][inner]. They lack only their sides'
  * formats and places in memory. */
@@ -31,8 +29,11 @@ typedef struct {
   pl_fft_pass pass[PL_FFT_MAX_PASSES];
 } pl_fft_chain;
 
-/* False if the recipe is not possible for this length, which must be smooth. */
-bool pl_fft_tile_axis(pl_fft_chain *chain, pl_fft_tables *tables, size_t outer, size_t length,
-                      size_t inner, pl_fft_recipe recipe);
+/* Whether `count` contiguous arrays with those lengths are best transformed whole, in one pass. */
+bool pl_fft_fits_in_tile(const pl_fft_tables *tables, size_t count, pl_fft_factors lengths);
+
+/* `lengths` is one smooth length, or several that fit in a tile. False if the recipe is not
+ * possible for them. */
+bool pl_fft_tile_axis(pl_fft_chain *chain, pl_fft_tables *tables, size_t outer, pl_fft_factors lengths, size_t inner, pl_fft_recipe recipe);
 
 #endif

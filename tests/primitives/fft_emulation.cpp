@@ -19,6 +19,10 @@ struct EmulatedBlock {
   }
 
   void barrier() const {}
+
+  // These read, so that the sanitizers see a range that is out of bounds.
+  void prefetch(const void *at) const { (void)*static_cast<const volatile char *>(at); }
+  void prefetch(const char *from, uint32_t bytes) const { prefetch(from), prefetch(from + bytes - 1); }
 };
 
 template <typename Real>
@@ -30,7 +34,7 @@ void emulate(const pl_fft_pass &pass) {
   }
   for (uint32_t block = 0; block * pass.tile.lines < pass.lines; block++) {
     std::vector<Complex<Real>> tile(pass.tile.lines * pass.tile.pitch, {NAN, NAN});
-    Tile<Real, EmulatedBlock>(pass, {block}, tile.data()).transform();
+    Tile<Real, EmulatedBlock>{{pass, {block}, tile.data()}}.transform();
   }
 }
 

@@ -20,7 +20,7 @@ static int begin(void **state) {
   test_begin(state);
   if (place == GPU) return (int)pl_device_open_gpu(&device, 0, test_host.threads, &test_err);
   pl_device_open_cpu(&device, test_host.threads, &test_err);
-  if (place == EMULATION) device.shared_bytes = H100_SHARED_BYTES;
+  if (place == EMULATION) device.shared_bytes = H100_SHARED_BYTES, device.multiprocessors = 1;
   return 0;
 }
 
@@ -88,9 +88,11 @@ static void check_plan(pl_fft *plan, const pl_fft_spec *spec) {
 
 /* In both precisions, complex and real. */
 static void check(pl_fft_spec spec) {
+  size_t pitch = spec.pitch;
   for (size_t kind = 0; kind < 4; kind++) {
     spec.precision = kind % 2 ? PL_FFT_DOUBLE : PL_FFT_SINGLE;
     spec.real = kind / 2;
+    spec.pitch = spec.real ? pitch : 0;
     pl_fft *plan = plan_for(&spec);
     check_plan(plan, &spec);
     pl_fft_free(plan);
@@ -102,9 +104,11 @@ TEST(every_short_length) {
 }
 
 TEST(every_radix_first_between_and_last_in_rows_and_columns) {
-  for (size_t radix = 2; radix <= PL_FFT_MAX_RADIX; radix++) {
+  static const size_t radices[] = {PL_FFT_RADIX_LIST};
+  for (size_t i = 0; i < PL_LENGTH(radices); i++) {
+    size_t radix = radices[i];
     check((pl_fft_spec){1, {radix * radix * radix}, .batch = 2});
-    check((pl_fft_spec){2, {16 * radix, 5}, .batch = 1});
+    check((pl_fft_spec){2, {16 * radix, 5}, {0, 4}, .batch = 1});
     check((pl_fft_spec){2, {radix, 19}, .batch = 3});
   }
 }
@@ -116,6 +120,18 @@ TEST(long_lengths) {
   check((pl_fft_spec){2, {16384, 3}, .batch = 1});
 }
 
+TEST(small_planes_and_volumes_in_one_pass) {
+  static const size_t lengths[] = {2, 7, 16, 32, 60};
+  for (size_t i = 0; i < PL_LENGTH(lengths) * PL_LENGTH(lengths); i++) {
+    size_t rows = lengths[i / PL_LENGTH(lengths)], columns = lengths[i % PL_LENGTH(lengths)];
+    check((pl_fft_spec){2, {rows, columns}, .batch = 3});
+    check((pl_fft_spec){3, {rows, 3, columns}, .batch = 1});
+  }
+  pl_fft *plan = plan_for(&(pl_fft_spec){3, {32, 4, 6}, .batch = 1});
+  assert_string_equal(pl_fft_describe(plan), "8*4*6*4");
+  pl_fft_free(plan);
+}
+
 static pl_fft_spec random_spec(pl_stream *random, size_t points) {
   pl_fft_spec spec = {1 + pl_stream_next(random) % 3, .batch = 1 + pl_stream_next(random) % 3};
   for (size_t i = 0, first = pl_stream_next(random) % 3; i < spec.dimensions; i++) {
@@ -125,6 +141,7 @@ static pl_fft_spec random_spec(pl_stream *random, size_t points) {
     if (pl_stream_next(random) % 2) spec.unpadded[a] = 1 + pl_stream_next(random) % spec.length[a];
     points /= spec.length[a];
   }
+  if (pl_stream_next(random) % 3 == 0) spec.pitch = pl_ceil_div(spec.length[spec.dimensions - 1] / 2 + 1, 4) * 4;
   return spec;
 }
 
@@ -141,8 +158,8 @@ TEST(a_tiny_shared_memory_splits_axes_into_many_passes) {
 }
 
 TEST(every_candidate_of_tuning_is_right) {
-  static const pl_fft_spec specs[] = {{2, {120, 96}, {50, 48}, 1, PL_FFT_SINGLE, true, false},
-                                      {1, {7200}, {0}, 2, PL_FFT_DOUBLE, false, false}};
+  static const pl_fft_spec specs[] = {{2, {120, 96}, {50, 48}, 1, PL_FFT_SINGLE, .real = true}, {2, {32, 48}, .batch = 3},
+                                      {1, {7200}, .batch = 2, PL_FFT_DOUBLE}};
   size_t tried[PL_FFT_CHOICES] = {0};
   device.shared_bytes = 64 << 10;
   for (const pl_fft_spec *spec = specs; spec < specs + PL_LENGTH(specs); spec++) {
@@ -179,6 +196,7 @@ int main(void) {
       HERE(every_short_length),
       HERE(every_radix_first_between_and_last_in_rows_and_columns),
       HERE(long_lengths),
+      HERE(small_planes_and_volumes_in_one_pass),
       HERE(random_shapes_with_padding),
       HERE(a_tiny_shared_memory_splits_axes_into_many_passes),
       HERE(every_candidate_of_tuning_is_right),

@@ -32,10 +32,11 @@ typedef struct {
   const void *input;
   const number *partial; /* the sums along the later axes, if there are any */
   size_t outer, terms, inner, length, block;
+  size_t pitch; /* the terms, with any spare entries after them */
 } axis;
 
 static number term(const axis *x, size_t outer, size_t n, size_t inner) {
-  size_t i = (outer * x->terms + n) * x->inner + inner;
+  size_t i = (outer * x->pitch + n) * x->inner + inner;
   if (x->partial) return x->partial[i];
   number z = number_at(x->spec->precision, x->halved && !x->inverse, x->input, i);
   bool has_mirror = x->halved && x->inverse && n && 2 * n < x->length;
@@ -107,11 +108,12 @@ fft_reference fft_reference_of(pl_pool *pool, const pl_fft_spec *spec, bool inve
               .outer = spec->batch, .terms = extent(spec, a, inverse), .inner = r.count, .length = spec->length[a]};
     for (size_t before = 0; before < a; before++) x.outer *= extent(spec, before, inverse);
     x.block = (size_t)ceil(sqrt((double)x.terms));
-    size_t outputs = extent(spec, a, !inverse);
+    size_t outputs = extent(spec, a, !inverse), pitch = x.halved ? spec->pitch : 0;
+    x.pitch = inverse && pitch ? pitch : x.terms;
     size_t count = pl_clamp(products / x.outer / x.terms / x.inner, FEWEST_PICKS, outputs);
     const size_t *picks = pick(pool, count, outputs, pl_random(key, a));
     r.values = sum_axis(pool, &x, picks, count);
-    extend(pool, &r, &span, picks, count, outputs);
+    extend(pool, &r, &span, picks, count, !inverse && pitch ? pitch : outputs);
   }
   extend(pool, &r, &span, pick(pool, spec->batch, spec->batch, key), spec->batch, spec->batch);
   if (!r.indices) r.count = 0;
