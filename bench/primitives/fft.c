@@ -1,4 +1,5 @@
-/* FFTs beside cuFFT, in time and in error. Without cuFFT, the baseline is a copy of the spectrum. */
+/* FFTs beside cuFFT, in time and in error. Without cuFFT, the baseline is a copy of the spectrum.
+ */
 #include <stdio.h>
 #include <string.h>
 
@@ -18,7 +19,17 @@ enum {
   SMALL_CHECKED_PRODUCTS = 1 << 22
 };
 
-enum { C2C = 0, R2C = 1, C2R = 3, REAL = 1, INVERSE = 2, DOUBLE = 4, PADDED = 8, PITCHED = 16, TUNED = 32 };
+enum {
+  C2C = 0,
+  R2C = 1,
+  C2R = 3,
+  REAL = 1,
+  INVERSE = 2,
+  DOUBLE = 4,
+  PADDED = 8,
+  PITCHED = 16,
+  TUNED = 32
+};
 
 typedef struct {
   unsigned kind;
@@ -27,24 +38,65 @@ typedef struct {
 
 static const problem problems[] = {
     /* Powers of two. */
-    {C2C, {16}}, {C2C, {256}}, {C2C, {4096}}, {C2C, {16384}}, {C2C, {1 << 16}}, {C2C, {1 << 20}}, {C2C, {1 << 24}},
-    {C2C, {64, 64}}, {C2C, {1024, 1024}}, {C2C, {4096, 4096}}, {C2C, {128, 128, 128}}, {C2C, {256, 256, 256}},
-    {R2C, {4096}}, {C2R, {4096}}, {R2C, {2048, 2048}}, {C2R, {2048, 2048}}, {R2C, {256, 256, 256}},
-    {DOUBLE, {4096}}, {DOUBLE, {1 << 20}}, {DOUBLE, {2048, 2048}}, {DOUBLE, {256, 256, 256}}, {DOUBLE | R2C, {2048, 2048}},
+    {C2C, {16}},
+    {C2C, {256}},
+    {C2C, {4096}},
+    {C2C, {16384}},
+    {C2C, {1 << 16}},
+    {C2C, {1 << 20}},
+    {C2C, {1 << 24}},
+    {C2C, {64, 64}},
+    {C2C, {1024, 1024}},
+    {C2C, {4096, 4096}},
+    {C2C, {128, 128, 128}},
+    {C2C, {256, 256, 256}},
+    {R2C, {4096}},
+    {C2R, {4096}},
+    {R2C, {2048, 2048}},
+    {C2R, {2048, 2048}},
+    {R2C, {256, 256, 256}},
+    {DOUBLE, {4096}},
+    {DOUBLE, {1 << 20}},
+    {DOUBLE, {2048, 2048}},
+    {DOUBLE, {256, 256, 256}},
+    {DOUBLE | R2C, {2048, 2048}},
     /* Mixed radices. */
-    {C2C, {360}}, {C2C, {1000}}, {C2C, {2187}}, {C2C, {2401}}, {C2C, {15625}}, {C2C, {1000000}}, {C2C, {1080, 1920}}, {C2C, {300, 300, 300}},
-    {R2C, {1000}}, {DOUBLE, {1000}},
+    {C2C, {360}},
+    {C2C, {1000}},
+    {C2C, {2187}},
+    {C2C, {2401}},
+    {C2C, {15625}},
+    {C2C, {1000000}},
+    {C2C, {1080, 1920}},
+    {C2C, {300, 300, 300}},
+    {R2C, {1000}},
+    {DOUBLE, {1000}},
     /* Bluestein. */
-    {C2C, {17}}, {C2C, {1009}}, {C2C, {10007}}, {DOUBLE, {17}}, {DOUBLE, {1009}},
+    {C2C, {17}},
+    {C2C, {1009}},
+    {C2C, {10007}},
+    {DOUBLE, {17}},
+    {DOUBLE, {1009}},
     /* Signals of half the length on each axis. */
-    {PADDED, {64, 64, 64}}, {PADDED, {256, 256, 256}}, {PADDED | INVERSE, {256, 256, 256}}, {PADDED | R2C, {512, 512, 512}}, {PADDED | C2R, {512, 512, 512}},
-    {PADDED | R2C, {4096, 4096}}, {PADDED | R2C | TUNED, {4096, 4096}}, {PADDED | C2R, {4096, 4096}},
-    {PADDED | R2C | PITCHED, {4096, 4096}}, {PADDED | C2R | PITCHED, {4096, 4096}}};
+    {PADDED, {64, 64, 64}},
+    {PADDED, {256, 256, 256}},
+    {PADDED | INVERSE, {256, 256, 256}},
+    {PADDED | R2C, {512, 512, 512}},
+    {PADDED | C2R, {512, 512, 512}},
+    {PADDED | R2C, {4096, 4096}},
+    {PADDED | R2C | TUNED, {4096, 4096}},
+    {PADDED | C2R, {4096, 4096}},
+    {PADDED | R2C | PITCHED, {4096, 4096}},
+    {PADDED | C2R | PITCHED, {4096, 4096}}};
 
-static size_t number_bytes(const pl_fft_spec *spec) { return pl_fft_complex_bytes(spec->precision); }
+static size_t number_bytes(const pl_fft_spec *spec) {
+  return pl_fft_complex_bytes(spec->precision);
+}
 
 /* Of one transform, on the full lengths. */
-static size_t signal_bytes(const pl_fft_spec *spec) { return fft_points(spec) * number_bytes(spec) / (spec->real ? 2 : 1); }
+static size_t signal_bytes(const pl_fft_spec *spec) {
+  return fft_points(spec) * number_bytes(spec) / (spec->real ? 2 : 1);
+}
 
 static size_t spectrum_bytes(const pl_fft_spec *spec) {
   size_t last = spec->length[spec->dimensions - 1];
@@ -52,7 +104,9 @@ static size_t spectrum_bytes(const pl_fft_spec *spec) {
 }
 
 static pl_fft_spec spec_of(const bench *b, const problem *p) {
-  pl_fft_spec spec = {.precision = p->kind & DOUBLE ? PL_FFT_DOUBLE : PL_FFT_SINGLE, .real = p->kind & REAL, .tune = p->kind & TUNED};
+  pl_fft_spec spec = {.precision = p->kind & DOUBLE ? PL_FFT_DOUBLE : PL_FFT_SINGLE,
+                      .real = p->kind & REAL,
+                      .tune = p->kind & TUNED};
   for (size_t a = 0; a < PL_FFT_MAX_DIMENSIONS && p->length[a]; spec.dimensions = ++a) {
     spec.length[a] = p->length[a];
     spec.unpadded[a] = p->kind & PADDED ? p->length[a] / 2 : 0;
@@ -65,9 +119,12 @@ static pl_fft_spec spec_of(const bench *b, const problem *p) {
 static void name(bench_result *result, const problem *p) {
   static const char *const types[] = {"c2c", "r2c", "c2c-inverse", "c2r"};
   char *at = result->name;
-  at += sprintf(at, "fft/%s/%s", p->kind & DOUBLE ? "double" : "single", types[p->kind & (REAL | INVERSE)]);
-  for (size_t a = 0; a < PL_FFT_MAX_DIMENSIONS && p->length[a]; a++) at += sprintf(at, "%c%zu", a ? 'x' : '/', p->length[a]);
-  sprintf(at, "%s%s%s", p->kind & PADDED ? "/padded" : "", p->kind & PITCHED ? "/pitch" : "", p->kind & TUNED ? "/tuned" : "");
+  at += sprintf(at, "fft/%s/%s", p->kind & DOUBLE ? "double" : "single",
+                types[p->kind & (REAL | INVERSE)]);
+  for (size_t a = 0; a < PL_FFT_MAX_DIMENSIONS && p->length[a]; a++)
+    at += sprintf(at, "%c%zu", a ? 'x' : '/', p->length[a]);
+  sprintf(at, "%s%s%s", p->kind & PADDED ? "/padded" : "", p->kind & PITCHED ? "/pitch" : "",
+          p->kind & TUNED ? "/tuned" : "");
 }
 
 /* One of the two libraries, with its arrays. */
@@ -84,7 +141,8 @@ typedef struct {
 
 static void run(contestant *c, bool inverse) {
   if (c->plan)
-    pl_fft_run(c->plan, inverse ? PL_FFT_INVERSE : PL_FFT_FORWARD, c->array[!inverse], c->array[inverse], c->spec.batch);
+    pl_fft_run(c->plan, inverse ? PL_FFT_INVERSE : PL_FFT_FORWARD, c->array[!inverse],
+               c->array[inverse], c->spec.batch);
   else
     fft_peer_run(c->peer, inverse, c->array[!inverse], c->array[inverse]);
 }
@@ -113,16 +171,19 @@ static bool is_right(const bench *b, contestant *c, const void *signal) {
   run(c, true);
   const void *back = download(c, 0, c->spec.batch);
   if (pl_device_wait(c->pool.device)) return false;
-  fft_reference exact = fft_reference_of(&c->pool, &first, c->inverse, c->inverse ? spectrum : signal,
-                                         b->small ? SMALL_CHECKED_PRODUCTS : CHECKED_PRODUCTS, b->context->options.seed);
+  fft_reference exact = fft_reference_of(
+      &c->pool, &first, c->inverse, c->inverse ? spectrum : signal,
+      b->small ? SMALL_CHECKED_PRODUCTS : CHECKED_PRODUCTS, b->context->options.seed);
   c->error = fft_error(&exact, c->inverse ? back : spectrum);
-  double drift = fft_distance(first.precision, back, signal, (double)fft_points(&first), c->bytes[0]);
+  double drift =
+      fft_distance(first.precision, back, signal, (double)fft_points(&first), c->bytes[0]);
   return c->error <= 2 * fft_tolerance(&first) && drift <= 2 * fft_tolerance(&first);
 }
 
 static bool compete(bench *b, contestant *c) {
   c->pool = (pl_pool){.device = &b->context->device};
-  const void *signal = fft_random(&c->pool, c->spec.precision, c->bytes[0], b->context->options.seed);
+  const void *signal =
+      fft_random(&c->pool, c->spec.precision, c->bytes[0], b->context->options.seed);
   c->array[0] = pl_upload(&c->pool, signal, c->bytes[0], 1);
   c->array[1] = pl_alloc(&c->pool, PL_DEVICE, c->bytes[1], 1);
   bool right = c->array[1] && is_right(b, c, signal);
@@ -144,14 +205,17 @@ static void compare(bench *b, bench_result *result, const contestant *ours) {
   pl_fft_spec *spec = &theirs.spec;
   memset(spec->unpadded, 0, sizeof spec->unpadded);
   spec->pitch = 0;
-  theirs.bytes[0] = spec->batch * signal_bytes(spec), theirs.bytes[1] = spec->batch * spectrum_bytes(spec);
+  theirs.bytes[0] = spec->batch * signal_bytes(spec),
+  theirs.bytes[1] = spec->batch * spectrum_bytes(spec);
   theirs.peer = fft_peer_create(&b->context->device, spec);
   int length = sprintf(result->remark, "error %.2g", ours->error);
   if (theirs.peer) {
     compete(b, &theirs);
     sprintf(result->remark + length, ", %.2f of cuFFT's", ours->error / theirs.error);
   }
-  strcpy(result->baseline, !theirs.peer ? "a copy" : *ours->spec.unpadded ? "cuFFT on the padded array" : "cuFFT");
+  strcpy(result->baseline, !theirs.peer           ? "a copy"
+                           : *ours->spec.unpadded ? "cuFFT on the padded array"
+                                                  : "cuFFT");
   result->baseline_seconds = theirs.peer ? theirs.seconds : time_copy(b, ours->bytes[1]);
   fft_peer_free(theirs.peer);
 }

@@ -31,15 +31,17 @@ struct fft_peer {
 static const struct {
   const char *call;
   int type;
-} kinds[2][2][2] = {
-    {{{"cufftExecC2C", 0x29}, {"cufftExecC2C", 0x29}}, {{"cufftExecR2C", 0x2a}, {"cufftExecC2R", 0x2c}}},
-    {{{"cufftExecZ2Z", 0x69}, {"cufftExecZ2Z", 0x69}}, {{"cufftExecD2Z", 0x6a}, {"cufftExecZ2D", 0x6c}}}};
+} kinds[2][2][2] = {{{{"cufftExecC2C", 0x29}, {"cufftExecC2C", 0x29}},
+                     {{"cufftExecR2C", 0x2a}, {"cufftExecC2R", 0x2c}}},
+                    {{{"cufftExecZ2Z", 0x69}, {"cufftExecZ2Z", 0x69}},
+                     {{"cufftExecD2Z", 0x6a}, {"cufftExecZ2D", 0x6c}}}};
 
 /* The library stays loaded. */
 static bool load(fft_peer *peer, const pl_fft_spec *spec) {
   static const char *const files[] = {"libcufft.so.12", "libcufft.so.11", "libcufft.so"};
   const char *names[ENTRY_POINTS] = {"cufftPlanMany", "cufftSetStream", "cufftDestroy",
-                                     kinds[spec->precision][spec->real][0].call, kinds[spec->precision][spec->real][1].call};
+                                     kinds[spec->precision][spec->real][0].call,
+                                     kinds[spec->precision][spec->real][1].call};
   void *library = NULL;
   for (size_t i = 0; !library && i < PL_LENGTH(files); i++) library = dlopen(files[i], RTLD_NOW);
   for (size_t i = 0; i < ENTRY_POINTS; i++) {
@@ -57,8 +59,11 @@ static bool succeeded(const fft_peer *peer, int code) {
 static bool make_plans(fft_peer *peer, const pl_fft_spec *spec) {
   int n[] = {(int)spec->length[0], (int)spec->length[1], (int)spec->length[2]};
   while (peer->plans < 2) {
-    int *plan = &peer->plan[peer->plans], type = kinds[spec->precision][spec->real][peer->plans].type;
-    if (!succeeded(peer, peer->cufft.plan(plan, (int)spec->dimensions, n, NULL, 1, 0, NULL, 1, 0, type, (int)spec->batch))) return false;
+    int *plan = &peer->plan[peer->plans],
+        type = kinds[spec->precision][spec->real][peer->plans].type;
+    if (!succeeded(peer, peer->cufft.plan(plan, (int)spec->dimensions, n, NULL, 1, 0, NULL, 1, 0,
+                                          type, (int)spec->batch)))
+      return false;
     peer->plans++;
     if (!succeeded(peer, peer->cufft.set_stream(*plan, peer->gpu->stream))) return false;
   }
@@ -82,5 +87,6 @@ void fft_peer_free(fft_peer *peer) {
 void fft_peer_run(fft_peer *peer, bool inverse, void *out, void *in) {
   int plan = peer->plan[inverse];
   if (peer->gpu->err->status) return;
-  succeeded(peer, peer->real ? peer->cufft.run[inverse].real(plan, in, out) : peer->cufft.run[inverse].with_sign(plan, in, out, inverse ? 1 : -1));
+  succeeded(peer, peer->real ? peer->cufft.run[inverse].real(plan, in, out)
+                             : peer->cufft.run[inverse].with_sign(plan, in, out, inverse ? 1 : -1));
 }

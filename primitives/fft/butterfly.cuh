@@ -97,21 +97,27 @@ PL_FFT_INLINE void split_butterfly(Complex<Real> (&v)[A * B]) {
   unroll<B>([&](auto j) {
     constexpr unsigned b = decltype(j)::value;
     Complex<Real> column[A];
-    unroll<A>([&](auto a) { column[a.value] = v[(B * a.value + (kCoprime ? A : 1) * b) % (A * B)]; });
+    unroll<A>(
+        [&](auto a) { column[a.value] = v[(B * a.value + (kCoprime ? A : 1) * b) % (A * B)]; });
     butterfly(column);
     unroll<A>([&](auto i) {
       constexpr unsigned a = decltype(i)::value;
-      rows[a][b] = rotate<kCoprime ? 0 : a * b, A * B>(column[a]);
+      rows[a][b] = rotate < kCoprime ? 0 : a * b, A * B > (column[a]);
     });
   });
   unroll<A>([&](auto a) { butterfly(rows[a.value]); });
-  unroll<A * B>([&](auto k) { v[k.value] = rows[k.value % A][kCoprime ? k.value % B : k.value / A]; });
+  unroll<A * B>(
+      [&](auto k) { v[k.value] = rows[k.value % A][kCoprime ? k.value % B : k.value / A]; });
 }
 
 // The forward transform of one of the radices, in place and in order.
 template <unsigned R, typename Real>
 PL_FFT_INLINE void butterfly(Complex<Real> (&v)[R]) {
-  constexpr unsigned kFactor = R % 4 == 0 && R > 4 ? 4 : R % 2 == 0 ? 2 : R % 3 == 0 ? 3 : R % 5 == 0 ? 5 : R;
+  constexpr unsigned kFactor = R % 4 == 0 && R > 4 ? 4
+                               : R % 2 == 0        ? 2
+                               : R % 3 == 0        ? 3
+                               : R % 5 == 0        ? 5
+                                                   : R;
   if constexpr (kFactor < R) {
     split_butterfly<kFactor, R / kFactor>(v);
   } else if constexpr (R > 2) {

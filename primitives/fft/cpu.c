@@ -22,16 +22,22 @@ typedef struct {
 } group;
 
 static double complex number_of(double re, double im) {
-  return (union { double parts[2]; double complex z; }){{re, im}}.z;
+  return (union {
+           double parts[2];
+           double complex z;
+         }){{re, im}}
+      .z;
 }
 
 /* Without the operator's care for infinities. */
 static double complex product(double complex a, double complex b) {
-  return number_of(creal(a) * creal(b) - cimag(a) * cimag(b), creal(a) * cimag(b) + cimag(a) * creal(b));
+  return number_of(creal(a) * creal(b) - cimag(a) * cimag(b),
+                   creal(a) * cimag(b) + cimag(a) * creal(b));
 }
 
 static double real_at(const pl_fft_pass *pass, const void *array, size_t index) {
-  return pass->precision == PL_FFT_DOUBLE ? ((const double *)array)[index] : ((const float *)array)[index];
+  return pass->precision == PL_FFT_DOUBLE ? ((const double *)array)[index]
+                                          : ((const float *)array)[index];
 }
 
 static double complex number_at(const pl_fft_pass *pass, const void *array, size_t index) {
@@ -50,13 +56,13 @@ static void write_number(const pl_fft_pass *pass, size_t index, double complex z
   write_real(pass, 2 * index + 1, cimag(z));
 }
 
-static double complex root(const pl_fft_pass *pass, uint32_t power) {
-  const pl_fft_roots *roots = &pass->roots;
+static double complex root(const pl_fft_pass *pass, const pl_fft_roots *roots, uint32_t power) {
   double complex low = number_at(pass, roots->low, power & ((1U << roots->low_bits) - 1));
   return roots->high ? product(low, number_at(pass, roots->high, power >> roots->low_bits)) : low;
 }
 
-static double complex twiddle(const pl_fft_pass *pass, pl_fft_twiddles t, uint32_t column, uint32_t power) {
+static double complex twiddle(const pl_fft_pass *pass, pl_fft_twiddles t, uint32_t column,
+                              uint32_t power) {
   if (!power) return 1;
   double complex w = number_at(pass, t.table, pl_fft_twiddle_row(power) * t.columns + column);
   if (power < 4 || power % 4 == 0) return w;
@@ -65,24 +71,28 @@ static double complex twiddle(const pl_fft_pass *pass, pl_fft_twiddles t, uint32
 
 /* From entries k and length − k of the spectrum of reals taken in pairs, twice entry k of the
  * spectrum of the reals; or, between conjugates, the way back. */
-static double complex mixed(const pl_fft_pass *pass, uint32_t k, double complex low, double complex high) {
-  uint32_t mirror = pass->tile.length - k;
-  double complex w = k <= mirror ? root(pass, k) : -conj(root(pass, mirror));
+static double complex mixed(const pl_fft_pass *pass, const pl_fft_side *side, uint32_t k,
+                            double complex low, double complex high) {
+  uint32_t mirror = pl_fft_half(side) - k;
+  double complex w =
+      k <= mirror ? root(pass, &side->roots, k) : -conj(root(pass, &side->roots, mirror));
   return low + conj(high) + product(low - conj(high), number_of(cimag(w), -creal(w)));
 }
 
 static double complex read_entry(const pl_fft_pass *pass, pl_fft_line at, uint32_t n) {
   const pl_fft_side *in = &pass->in;
+  uint32_t position = at.first + n * at.step;
   if (in->format == PL_FFT_AS_PAIRED) {
-    double complex low = number_at(pass, pass->from, at.origin + n);
-    double complex high = number_at(pass, pass->from, at.origin + pass->tile.length - n);
-    return n ? mixed(pass, n, conj(low), conj(high)) : mixed(pass, 0, creal(low), creal(high));
+    double complex low = number_at(pass, pass->from, at.origin + position);
+    double complex high = number_at(pass, pass->from, at.origin + pl_fft_half(in) - position);
+    return position ? mixed(pass, in, position, conj(low), conj(high))
+                    : mixed(pass, in, 0, creal(low), creal(high));
   }
-  size_t position = at.first + n * at.step;
   if (position >= in->extent) return 0;
   bool mirrored = in->format == PL_FFT_AS_HALF && 2 * position > in->extent;
-  size_t index = at.origin + (mirrored ? in->extent - position : position) * in->stride;
-  double complex z = in->format == PL_FFT_AS_REAL ? real_at(pass, pass->from, index) : number_at(pass, pass->from, index);
+  size_t index = at.origin + (size_t)(mirrored ? in->extent - position : position) * in->stride;
+  double complex z = in->format == PL_FFT_AS_REAL ? real_at(pass, pass->from, index)
+                                                  : number_at(pass, pass->from, index);
   if (in->conjugate != mirrored) z = conj(z);
   return in->factors ? product(z, number_at(pass, in->factors, position)) : z;
 }
@@ -100,7 +110,8 @@ static void write_entry(const pl_fft_pass *pass, pl_fft_line at, uint32_t k, dou
 
 /* Outputs k and R − k share their products with the sums and differences of inputs n and R − n.
  * `roots` has the powers of exp(2πi/R). */
-static void butterfly(numbers *out, const numbers *in, size_t step, uint32_t radix, const double complex *roots) {
+static void butterfly(numbers *out, const numbers *in, size_t step, uint32_t radix,
+                      const double complex *roots) {
   numbers sum[PL_FFT_MAX_RADIX / 2 + 1], difference[PL_FFT_MAX_RADIX / 2 + 1];
   for (uint32_t n = 1; 2 * n <= radix; n++) {
     const numbers *low = &in[n * step], *high = &in[(radix - n) * step];
@@ -109,9 +120,11 @@ static void butterfly(numbers *out, const numbers *in, size_t step, uint32_t rad
   }
   for (uint32_t k = 0; 2 * k <= radix; k++) {
     numbers even = *in, odd = {{0}, {0}};
-    for (uint32_t n = 1, power = k; 2 * n <= radix; n++, power += power + k < radix ? k : k - radix) {
+    for (uint32_t n = 1, power = k; 2 * n <= radix;
+         n++, power += power + k < radix ? k : k - radix) {
       even.re += sum[n].re * creal(roots[power]), even.im += sum[n].im * creal(roots[power]);
-      odd.re += difference[n].re * cimag(roots[power]), odd.im += difference[n].im * cimag(roots[power]);
+      odd.re += difference[n].re * cimag(roots[power]),
+          odd.im += difference[n].im * cimag(roots[power]);
     }
     out[radix - k] = (numbers){even.re - odd.im, even.im + odd.re};
     out[k] = (numbers){even.re + odd.im, even.im - odd.re};
@@ -122,11 +135,13 @@ static void run_stage(const group *g, const pl_fft_stage *stage, const double co
   double complex w[PL_FFT_MAX_RADIX];
   for (const pl_fft_slot *slot = stage->slots; slot < stage->slots + stage->butterflies; slot++) {
     if (slot == stage->slots || slot->column != slot[-1].column)
-      for (uint32_t k = 0; k < stage->radix; k++) w[k] = twiddle(g->pass, stage->twiddles, slot->column, k);
+      for (uint32_t k = 0; k < stage->radix; k++)
+        w[k] = twiddle(g->pass, stage->twiddles, slot->column, k);
     numbers *entries = g->tile + slot->place, v[PL_FFT_MAX_RADIX + 1];
     butterfly(v, entries, stage->step, stage->radix, roots);
     for (uint32_t k = 0; k < stage->radix; k++)
-      entries[k * stage->step] = (numbers){v[k].re * creal(w[k]) - v[k].im * cimag(w[k]), v[k].re * cimag(w[k]) + v[k].im * creal(w[k])};
+      entries[k * stage->step] = (numbers){v[k].re * creal(w[k]) - v[k].im * cimag(w[k]),
+                                           v[k].re * cimag(w[k]) + v[k].im * creal(w[k])};
   }
 }
 
@@ -140,29 +155,38 @@ static void fill(const group *g) {
   }
 }
 
-static double complex result(const group *g, uint32_t lane, uint32_t k) {
-  const numbers *slot = g->tile + g->pass->tile.results[k < g->pass->tile.length ? k : 0].place;
-  return number_of(slot->re[lane], slot->im[lane]);
+static double complex result(const group *g, pl_fft_item item) {
+  const numbers *slot = g->tile + g->pass->tile.results[item.index].place;
+  return number_of(slot->re[item.line], slot->im[item.line]);
 }
 
-static void drain(const group *g) {
+/* Writes entry k of a line from the pair that it leads. The very first pair gives the last entry
+ * too. */
+static void write_paired(const pl_fft_pass *pass, pl_fft_line at, uint32_t k, double complex low,
+                         double complex high) {
+  uint32_t position = at.first + k * at.step;
+  write_entry(pass, at, k, mixed(pass, &pass->out, position, low, high) / 2);
+  if (!position) write_entry(pass, at, pass->tile.length, creal(low) - cimag(low));
+}
+
+static void drain_entry(const group *g, pl_fft_item item) {
   const pl_fft_pass *pass = g->pass;
-  uint32_t span = pass->tile.stage[pass->tile.stages - 1].butterflies;
-  bool paired = pass->out.format == PL_FFT_AS_PAIRED;
-  for (uint32_t k = 0; k < pass->tile.length + paired; k++) {
-    for (uint32_t lane = 0; lane < g->lanes; lane++) {
-      double complex z = result(g, lane, k);
-      uint32_t column = g->out[lane].column;
-      if (paired) z = mixed(pass, k, z, result(g, lane, pass->tile.length - k)) / 2;
-      if (column) z = product(z, product(twiddle(pass, pass->twiddles, column, k / span), root(pass, column * (k % span))));
-      write_entry(pass, g->out[lane], k, z);
-    }
-  }
+  pl_fft_line at = g->out[item.line];
+  uint32_t k = item.index, span = pass->tile.stage[pass->tile.stages - 1].butterflies;
+  double complex z = result(g, item);
+  if (at.column)
+    z = product(z, product(twiddle(pass, pass->twiddles, at.column, k / span),
+                           root(pass, &pass->roots, at.column * (k % span))));
+  if (pass->out.format == PL_FFT_AS_PAIRED)
+    write_paired(pass, at, k, z, result(g, pl_fft_mirror(pass, at, item)));
+  else
+    write_entry(pass, at, k, z);
 }
 
 typedef double complex stage_roots[PL_FFT_MAX_RADIX];
 
-static void transform_group(const pl_fft_pass *pass, uint32_t first, numbers *tile, stage_roots *roots) {
+static void transform_group(const pl_fft_pass *pass, uint32_t first, numbers *tile,
+                            stage_roots *roots) {
   group g = {pass, (uint32_t)pl_min(LANES, pass->lines - first), .tile = tile};
   for (uint32_t lane = 0; lane < g.lanes; lane++) {
     g.in[lane] = pl_fft_locate(pass, false, first + lane);
@@ -170,7 +194,8 @@ static void transform_group(const pl_fft_pass *pass, uint32_t first, numbers *ti
   }
   fill(&g);
   for (uint32_t s = 0; s < pass->tile.stages; s++) run_stage(&g, &pass->tile.stage[s], roots[s]);
-  drain(&g);
+  for (uint32_t k = 0; k < pass->tile.length; k++)
+    for (uint32_t lane = 0; lane < g.lanes; lane++) drain_entry(&g, (pl_fft_item){lane, k});
 }
 
 static void transform(pl_device *device, const pl_fft_pass *pass, size_t threads) {
@@ -191,19 +216,21 @@ static void transform(pl_device *device, const pl_fft_pass *pass, size_t threads
 
 static void convert_entry(const pl_fft_pass *pass, uint32_t line, uint32_t k) {
   pl_fft_line in = pl_fft_locate(pass, false, line), out = pl_fft_locate(pass, true, line);
-  uint32_t length = pass->tile.length;
-  double complex z = read_entry(pass, in, k < length ? k : 0);
-  if (pass->out.format == PL_FFT_AS_PAIRED) z = mixed(pass, k, z, read_entry(pass, in, k ? length - k : 0)) / 2;
-  write_entry(pass, out, k, z);
+  double complex z = read_entry(pass, in, k);
+  if (pass->out.format == PL_FFT_AS_PAIRED)
+    write_paired(pass, out, k, z, read_entry(pass, in, k ? pass->tile.length - k : 0));
+  else
+    write_entry(pass, out, k, z);
 }
 
 void pl_fft_pass_cpu(pl_device *device, const pl_fft_pass *pass) {
-  size_t threads = pl_clamp((size_t)pass->lines * pass->tile.length / WORTH_THREADS, 1, (size_t)device->threads);
+  size_t threads =
+      pl_clamp((size_t)pass->lines * pass->tile.length / WORTH_THREADS, 1, (size_t)device->threads);
   if (pass->tile.stages) {
     transform(device, pass, threads);
     return;
   }
 #pragma omp parallel for collapse(2) num_threads(threads)
   for (uint32_t line = 0; line < pass->lines; line++)
-    for (uint32_t k = 0; k < pass->out.extent; k++) convert_entry(pass, line, k);
+    for (uint32_t k = 0; k < pass->tile.length; k++) convert_entry(pass, line, k);
 }

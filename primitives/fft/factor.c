@@ -1,6 +1,6 @@
 #include "primitives/fft/factor.h"
 
-static const size_t radices[] = {PL_FFT_RADIX_LIST};
+static const size_t radices[] = {PL_FFT_RADIX_LIST}, wide_radices[] = {PL_FFT_WIDE_RADIX_LIST};
 
 pl_fft_divisor pl_fft_divisor_of(size_t value) {
   uint32_t shift = 31;
@@ -20,11 +20,14 @@ bool pl_fft_is_smooth(size_t n) {
   return n == 1;
 }
 
-/* A stage's instructions for each number: the butterfly's arithmetic, the trip through the tile
- * with a twiddle, and a share of finding the butterfly. */
+/* In instructions: a number's trip through the tile with its twiddle; and finding a butterfly. */
+enum { TRIP_COST = 16, BUTTERFLY_COST = 40 };
+
+/* For each number. */
 static double stage_cost(size_t radix) {
-  static const double arithmetic[PL_FFT_MAX_RADIX + 1] = {0, 0, 2, 4, 4, 7, 6, 9, 7, 10, 9, 14, 8, 16, 11, 11, 10, [20] = 14, [25] = 20};
-  return arithmetic[radix] + 16 + 40 / (double)radix;
+  static const double arithmetic[PL_FFT_MAX_RADIX + 1] = {
+      0, 0, 2, 4, 4, 7, 6, 9, 7, 10, 9, 14, 8, 16, 11, 11, 10, [20] = 14, [25] = 17, [27] = 18};
+  return arithmetic[radix] + TRIP_COST + BUTTERFLY_COST / (double)radix;
 }
 
 typedef struct {
@@ -42,24 +45,29 @@ static void keep_if_cheap(candidate *best, candidate c) {
   }
 }
 
-static void complete(candidate *best, candidate start, size_t rest, const size_t *largest) {
-  if (start.radices.count == PL_FFT_MAX_STAGES) return;
-  for (const size_t *radix = largest; radix < radices + PL_LENGTH(radices); radix++) {
-    if (rest % *radix) continue;
-    candidate c = start;
-    c.radices.factor[c.radices.count++] = *radix;
-    c.cost += stage_cost(*radix);
-    if (*radix == rest)
-      keep_if_cheap(best, c);
-    else if (*radix > 1)
-      complete(best, c, rest / *radix, radix);
-  }
+/* Takes that radix next, and then any from `later` to its list's closing 1. */
+static void complete(candidate *best, candidate c, size_t rest, size_t radix, const size_t *later) {
+  if (c.radices.count == PL_FFT_MAX_STAGES || rest % radix) return;
+  c.radices.factor[c.radices.count++] = radix;
+  c.cost += stage_cost(radix);
+  if (radix == rest) keep_if_cheap(best, c);
+  for (; *later > 1; later++) complete(best, c, rest / radix, *later, later);
 }
 
-pl_fft_factors pl_fft_radices(size_t n, size_t rank) {
-  candidate best[PL_FFT_RANKS] = {0};
-  complete(best, (candidate){0}, n, radices);
+pl_fft_factors pl_fft_radices(size_t n, size_t rank, bool may_be_wide) {
+  candidate best[PL_FFT_RANKS] = {0}, start = {0};
+  for (size_t i = 0; i < PL_LENGTH(radices); i++) complete(best, start, n, radices[i], &radices[i]);
+  for (const size_t *first = wide_radices; may_be_wide && *first > PL_FFT_MAX_NARROW_RADIX; first++)
+    complete(best, start, n, *first, first);
   return best[rank].radices;
+}
+
+/* A first butterfly that loads pairs takes twice as long to find. */
+pl_fft_factors pl_fft_paired_radices(size_t n, size_t rank) {
+  candidate best[PL_FFT_RANKS] = {0};
+  for (size_t first = PL_FFT_MAX_PAIRED_RADIX; first > 1; first--)
+    complete(best, (candidate){.cost = BUTTERFLY_COST / (double)first}, n, first, radices);
+  return best->radices.count ? best[rank].radices : pl_fft_radices(n, rank, false);
 }
 
 static bool power_reaches(size_t base, size_t exponent, size_t n) {

@@ -23,7 +23,8 @@ PL_FFT_INLINE Complex<Real> root(const pl_fft_roots &roots, uint32_t power) {
 
 // Multiplies v[k] by w^k, for the root w of that column.
 template <unsigned R, typename Real>
-PL_FFT_INLINE void twiddle(Complex<Real> (&v)[R], const pl_fft_twiddles &twiddles, uint32_t column) {
+PL_FFT_INLINE void twiddle(Complex<Real> (&v)[R], const pl_fft_twiddles &twiddles,
+                           uint32_t column) {
   Complex<Real> w[R];
   unroll<R>([&](auto i) {
     constexpr unsigned k = decltype(i)::value;
@@ -52,9 +53,9 @@ struct Pair {
     return {twice.low * Real{0.5}, twice.high * Real{0.5}};
   }
 
-  // The result is conjugated, for an inverse transform. The spectrum's two ends are taken as real.
-  PL_FFT_INLINE Pair tangled(Complex<Real> w, uint32_t k) const {
-    return Pair{{low.re, k ? -low.im : 0}, {high.re, k ? -high.im : 0}}.mixed(w);
+  // The result is conjugated, for an inverse transform. The spectrum's two ends are real.
+  PL_FFT_INLINE Pair tangled(Complex<Real> w, bool inside) const {
+    return Pair{{low.re, inside ? -low.im : 0}, {high.re, inside ? -high.im : 0}}.mixed(w);
   }
 };
 
@@ -67,9 +68,9 @@ PL_FFT_INLINE void convert_pair(const pl_fft_pass &pass, uint32_t n) {
   auto *to = static_cast<Complex<Real> *>(pass.to) + item.line * pass.out.outer_stride;
   uint32_t k = item.index, mirror = pass.tile.length - k;
   bool tangles = pass.in.format == PL_FFT_AS_PAIRED;
-  Complex<Real> w = root<Real>(pass.roots, k);
+  Complex<Real> w = root<Real>(tangles ? pass.in.roots : pass.out.roots, k);
   Pair<Real> pair = {from[k], from[k || tangles ? mirror : 0]};
-  pair = tangles ? pair.tangled(w, k) : pair.untangled(w);
+  pair = tangles ? pair.tangled(w, k > 0) : pair.untangled(w);
   to[k] = pair.low;
   if (k || !tangles) to[mirror] = pair.high;
 }

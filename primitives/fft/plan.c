@@ -14,15 +14,19 @@ static pl_status check_spec(const pl_fft_spec *spec, pl_error *err) {
   for (size_t a = 0; a < spec->dimensions; a++) {
     size_t length = spec->length[a];
     if (!length) return pl_fail(err, PL_BAD_INPUT, "the FFT's axis %zu has length 0", a);
-    if (length > MOST_POINTS / points) return pl_fail(err, PL_BAD_INPUT, "an FFT has at most 2^30 points");
+    if (length > MOST_POINTS / points)
+      return pl_fail(err, PL_BAD_INPUT, "an FFT has at most 2^30 points");
     if (spec->unpadded[a] > length)
-      return pl_fail(err, PL_BAD_INPUT, "cannot pad the FFT's axis %zu from %zu to %zu", a, spec->unpadded[a], length);
+      return pl_fail(err, PL_BAD_INPUT, "cannot pad the FFT's axis %zu from %zu to %zu", a,
+                     spec->unpadded[a], length);
     points *= length;
   }
   size_t last = spec->length[spec->dimensions - 1];
-  if (spec->pitch && !spec->real) return pl_fail(err, PL_BAD_INPUT, "only a real FFT can have a pitch");
+  if (spec->pitch && !spec->real)
+    return pl_fail(err, PL_BAD_INPUT, "only a real FFT can have a pitch");
   if (spec->pitch && (spec->pitch <= last / 2 || spec->pitch > MOST_POINTS / (points / last)))
-    return pl_fail(err, PL_BAD_INPUT, "an FFT of length %zu cannot have a pitch of %zu", last, spec->pitch);
+    return pl_fail(err, PL_BAD_INPUT, "an FFT of length %zu cannot have a pitch of %zu", last,
+                   spec->pitch);
   points = points / last * pl_max(last, spec->pitch);
   if (!spec->batch || spec->batch > PTRDIFF_MAX / pl_fft_complex_bytes(spec->precision) / points)
     return pl_fail(err, PL_BAD_INPUT, "cannot have a batch of %zu FFTs", spec->batch);
@@ -39,13 +43,18 @@ static pl_fft_axis axis_of(const pl_fft_spec *spec, size_t a, size_t outer) {
   return axis;
 }
 
-static bool is_plain(const pl_fft_axis *axis) { return axis->kind == PL_FFT_COMPLEX_AXIS && axis->unpadded == axis->length; }
+static bool is_plain(const pl_fft_axis *axis) {
+  return axis->kind == PL_FFT_COMPLEX_AXIS && axis->unpadded == axis->length;
+}
 
 /* Makes the last two axes one, if a tile can take them together. */
 static bool merge_axes(pl_fft *plan) {
   pl_fft_axis *last = &plan->axis[plan->axes - 1], merged = last[-1];
-  for (size_t i = 0; i < last->parts.count; i++) merged.parts.factor[merged.parts.count++] = last->parts.factor[i];
-  if (!is_plain(last) || !is_plain(&merged) || !pl_fft_fits_in_tile(&plan->tables, plan->batch * merged.outer, merged.parts)) return false;
+  for (size_t i = 0; i < last->parts.count; i++)
+    merged.parts.factor[merged.parts.count++] = last->parts.factor[i];
+  if (!is_plain(last) || !is_plain(&merged) ||
+      !pl_fft_fits_in_tile(&plan->tables, plan->batch * merged.outer, merged.parts))
+    return false;
   merged.length = merged.unpadded = merged.pitch = pl_fft_product(merged.parts);
   last[-1] = merged;
   return true;
@@ -56,14 +65,16 @@ static void set_axes(pl_fft *plan, const pl_fft_spec *spec) {
   size_t signal = 1, spectrum = 1, size = pl_fft_complex_bytes(spec->precision);
   for (size_t a = 0; a < spec->dimensions; a++) {
     pl_fft_axis axis = axis_of(spec, a, signal);
-    if (axis.length > 1 || (a + 1 == spec->dimensions && (spec->real || !plan->axes))) plan->axis[plan->axes++] = axis;
+    if (axis.length > 1 || (a + 1 == spec->dimensions && (spec->real || !plan->axes)))
+      plan->axis[plan->axes++] = axis;
     signal *= axis.unpadded;
   }
   while (plan->axes > 1 && merge_axes(plan)) plan->axes--;
   for (size_t a = plan->axes; a--; spectrum *= plan->axis[a].pitch) {
     size_t length = pl_fft_complex_length(&plan->axis[a]);
     plan->axis[a].inner = spectrum;
-    if (!pl_fft_is_smooth(length)) plan->axis[a].bluestein = pl_fft_bluestein_for(&plan->tables, length);
+    if (!pl_fft_is_smooth(length))
+      plan->axis[a].bluestein = pl_fft_bluestein_for(&plan->tables, length);
   }
   plan->bytes[PL_FFT_FORWARD] = signal * (spec->real ? size / 2 : size);
   plan->bytes[PL_FFT_INVERSE] = spectrum * size;
@@ -83,7 +94,8 @@ static void prepare(pl_fft *plan, const pl_fft_spec *spec) {
   plan->round = pl_min(plan->batch, pl_max(ROUND_BYTES / plan->bytes[PL_FFT_INVERSE], 1));
   plan->schedule = pl_fft_schedule_create(plan, (pl_fft_recipe[PL_FFT_MAX_DIMENSIONS]){0});
   if (!plan->schedule)
-    pl_fail(plan->queue->device->err, PL_FAILED, "%s has too little shared memory for this FFT", plan->queue->device->name);
+    pl_fail(plan->queue->device->err, PL_FAILED, "%s has too little shared memory for this FFT",
+            plan->queue->device->name);
   else if (spec->tune)
     pl_fft_tune(plan);
 }
@@ -100,7 +112,8 @@ pl_status pl_fft_create(pl_fft **out, pl_queue *queue, const pl_fft_spec *spec) 
   if (check_spec(spec, device->err)) return device->err->status;
   pl_fft *plan = malloc(sizeof *plan);
   if (!plan) return pl_fail(device->err, PL_FAILED, "out of memory");
-  *plan = (pl_fft){queue, engine_of(device), spec->batch, .tables = {{.device = device}, spec->precision}};
+  *plan = (pl_fft){queue, engine_of(device), spec->batch,
+                   .tables = {{.device = device}, spec->precision}};
   prepare(plan, spec);
   if (pl_device_wait(device))
     release(plan);
@@ -117,5 +130,7 @@ void pl_fft_free(pl_fft *plan) {
 }
 
 size_t pl_fft_signal_bytes(const pl_fft *plan) { return plan->batch * plan->bytes[PL_FFT_FORWARD]; }
-size_t pl_fft_spectrum_bytes(const pl_fft *plan) { return plan->batch * plan->bytes[PL_FFT_INVERSE]; }
+size_t pl_fft_spectrum_bytes(const pl_fft *plan) {
+  return plan->batch * plan->bytes[PL_FFT_INVERSE];
+}
 const char *pl_fft_describe(const pl_fft *plan) { return plan->schedule->description; }

@@ -7,12 +7,12 @@
 
 typedef enum { PL_FFT_FORWARD, PL_FFT_INVERSE } pl_fft_direction;
 
-/* An axis of one transform, as the middle of [outer][length][inner]. The forward transform takes the
- * last axis first, so `outer` counts the signal's entries and `inner` the spectrum's. */
+/* An axis of one transform, as the middle of [outer][length][inner]. The forward transform takes
+ * the last axis first, so `outer` counts the signal's entries and `inner` the spectrum's. */
 typedef struct {
   size_t outer, length, inner;
   size_t unpadded;
-  size_t pitch; /* the spectrum's entries along the axis, with any spare ones */
+  size_t pitch;         /* the spectrum's entries along the axis, with any spare ones */
   pl_fft_factors parts; /* the lengths of the spec's axes that this one stands for */
   enum {
     PL_FFT_COMPLEX_AXIS,
@@ -41,7 +41,7 @@ typedef struct {
 
 /* All that depends on the recipes. */
 typedef struct {
-  pl_pool pool; /* holds the tables, and the schedule itself */
+  pl_pool pool;          /* holds the tables, and the schedule itself */
   pl_fft_route route[2]; /* by direction */
   char description[512];
 } pl_fft_schedule;
@@ -66,10 +66,12 @@ void pl_fft_schedule_free(pl_fft_schedule *schedule);
 void pl_fft_tune(pl_fft *plan);
 
 /* Queues `count` transforms; and the same on ordinary memory, with a wait. */
-typedef void pl_fft_runner(const pl_fft *plan, pl_fft_direction direction, void *out, const void *in, size_t count);
+typedef void pl_fft_runner(const pl_fft *plan, pl_fft_direction direction, void *out,
+                           const void *in, size_t count);
 pl_fft_runner pl_fft_run, pl_fft_run_host;
 
 /* Starts a public call on the plan's queue, and fails unless these can be its arrays. */
-pl_status pl_fft_check_arrays(const pl_fft *plan, pl_fft_direction direction, const void *out, const void *in);
+pl_status pl_fft_check_arrays(const pl_fft *plan, pl_fft_direction direction, const void *out,
+                              const void *in);
 
 #endif

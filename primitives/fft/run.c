@@ -9,11 +9,13 @@ enum {
 /* A first step that would overwrite its own input goes through scratch space. */
 static size_t target_of(const pl_fft_route *route, size_t i, bool in_place) {
   const pl_fft_step *step = &route->step[i];
-  bool clashes = in_place && !i && step->target == PL_FFT_RESULT && !pl_fft_works_in_place(&step->pass);
+  bool clashes =
+      in_place && !i && step->target == PL_FFT_RESULT && !pl_fft_works_in_place(&step->pass);
   return clashes ? PL_FFT_SCRATCH_A : step->target;
 }
 
-static void run_round(const pl_fft *plan, const pl_fft_route *route, char *out, const char *in, size_t count) {
+static void run_round(const pl_fft *plan, const pl_fft_route *route, char *out, const char *in,
+                      size_t count) {
   pl_device *device = plan->queue->device;
   size_t bytes[PL_FFT_RESULT + 1] = {0};
   for (size_t i = 0; i < route->count; i++) {
@@ -33,17 +35,20 @@ static void run_round(const pl_fft *plan, const pl_fft_route *route, char *out, 
   }
 }
 
-void pl_fft_run(const pl_fft *plan, pl_fft_direction direction, void *out, const void *in, size_t count) {
+void pl_fft_run(const pl_fft *plan, pl_fft_direction direction, void *out, const void *in,
+                size_t count) {
   for (size_t done = 0; done < count; done += plan->round)
     run_round(plan, &plan->schedule->route[direction], (char *)out + done * plan->bytes[!direction],
               (const char *)in + done * plan->bytes[direction], pl_min(plan->round, count - done));
 }
 
-static void run_through_gpu(const pl_fft *plan, pl_fft_direction direction, void *out, const void *in, size_t count) {
+static void run_through_gpu(const pl_fft *plan, pl_fft_direction direction, void *out,
+                            const void *in, size_t count) {
   pl_pool pool = {.device = plan->queue->device};
   size_t in_bytes = plan->bytes[direction], out_bytes = plan->bytes[!direction];
   size_t most = pl_min(count, pl_ceil_div(STAGING_BYTES, in_bytes + out_bytes));
-  void *from = pl_alloc(&pool, PL_DEVICE, most, in_bytes), *to = pl_alloc(&pool, PL_DEVICE, most, out_bytes);
+  void *from = pl_alloc(&pool, PL_DEVICE, most, in_bytes),
+       *to = pl_alloc(&pool, PL_DEVICE, most, out_bytes);
   for (size_t done = 0; to && done < count; done += most) {
     size_t part = pl_min(most, count - done);
     pl_device_copy(pool.device, from, (const char *)in + done * in_bytes, part * in_bytes);
@@ -54,24 +59,32 @@ static void run_through_gpu(const pl_fft *plan, pl_fft_direction direction, void
   pl_pool_release(&pool);
 }
 
-void pl_fft_run_host(const pl_fft *plan, pl_fft_direction direction, void *out, const void *in, size_t count) {
+void pl_fft_run_host(const pl_fft *plan, pl_fft_direction direction, void *out, const void *in,
+                     size_t count) {
   (plan->queue->device->is_gpu ? run_through_gpu : pl_fft_run)(plan, direction, out, in, count);
 }
 
-pl_status pl_fft_check_arrays(const pl_fft *plan, pl_fft_direction direction, const void *out, const void *in) {
+pl_status pl_fft_check_arrays(const pl_fft *plan, pl_fft_direction direction, const void *out,
+                              const void *in) {
   pl_error *err = pl_queue_begin(plan->queue)->err;
   uintptr_t to = (uintptr_t)out, from = (uintptr_t)in;
-  size_t in_bytes = plan->batch * plan->bytes[direction], out_bytes = plan->batch * plan->bytes[!direction];
+  size_t in_bytes = plan->batch * plan->bytes[direction],
+         out_bytes = plan->batch * plan->bytes[!direction];
   size_t alignment = pl_fft_complex_bytes(plan->tables.precision);
   bool is_complex = plan->axis[plan->axes - 1].kind == PL_FFT_COMPLEX_AXIS;
   if (!out || !in) return pl_fail(err, PL_BAD_INPUT, "an array of the FFT is NULL");
-  if ((to | from) % alignment) return pl_fail(err, PL_BAD_INPUT, "the FFT's arrays must be aligned to %zu bytes", alignment);
-  if (to < from + in_bytes && from < to + out_bytes && !(to == from && in_bytes == out_bytes && is_complex))
-    return pl_fail(err, PL_BAD_INPUT, "the FFT's arrays overlap, and only a complex one without padding works in place");
+  if ((to | from) % alignment)
+    return pl_fail(err, PL_BAD_INPUT, "the FFT's arrays must be aligned to %zu bytes", alignment);
+  if (to < from + in_bytes && from < to + out_bytes &&
+      !(to == from && in_bytes == out_bytes && is_complex))
+    return pl_fail(
+        err, PL_BAD_INPUT,
+        "the FFT's arrays overlap, and only a complex one without padding works in place");
   return err->status;
 }
 
-static pl_status call(pl_fft_runner *run, const pl_fft *plan, pl_fft_direction direction, void *out, const void *in) {
+static pl_status call(pl_fft_runner *run, const pl_fft *plan, pl_fft_direction direction, void *out,
+                      const void *in) {
   if (!pl_fft_check_arrays(plan, direction, out, in)) run(plan, direction, out, in, plan->batch);
   return plan->queue->device->err->status;
 }

@@ -61,7 +61,8 @@ static digits counter_of(const digits *d, uint32_t s) {
 /* Where the input had the entry that is now number n by that counter. */
 static uint32_t position_of(const digits *counter, uint32_t n) {
   uint32_t position = 0;
-  for (const digit *d = counter->of; d < counter->of + counter->count; n /= d++->radix) position += n % d->radix * d->in;
+  for (const digit *d = counter->of; d < counter->of + counter->count; n /= d++->radix)
+    position += n % d->radix * d->in;
   return position;
 }
 
@@ -70,13 +71,16 @@ typedef struct {
 } access;
 
 /* The cycles that shared memory takes to serve these, a group of `banks` at a time. */
-static size_t bank_cycles(const pl_fft_tile *tile, const access *accesses, size_t count, size_t banks) {
+static size_t bank_cycles(const pl_fft_tile *tile, const access *accesses, size_t count,
+                          size_t banks) {
   size_t cycles = 0;
   for (const access *a = accesses; a < accesses + count;) {
     uint8_t requests[BANK_BYTES / sizeof(float)] = {0};
     size_t most = 0;
     for (size_t lane = 0; lane < banks; lane++, a++)
-      most = pl_max(most, ++requests[(a->line * tile->pitch + pl_fft_first_place(tile, a->position)) % banks]);
+      most = pl_max(
+          most,
+          ++requests[(a->line * tile->pitch + pl_fft_first_place(tile, a->position)) % banks]);
     cycles += most;
   }
   return cycles;
@@ -107,14 +111,16 @@ static void choose_gaps(pl_fft_tile *tile, const digits *d, uint32_t banks, size
   set_gaps(tile, best / banks, best % banks);
 }
 
-static const pl_fft_slot *slots_of(pl_pool *pool, const pl_fft_tile *tile, const digits *d, uint32_t s) {
+static const pl_fft_slot *slots_of(pl_pool *pool, const pl_fft_tile *tile, const digits *d,
+                                   uint32_t s) {
   digit own = s < d->count ? d->of[s] : (digit){1, 1, 1, 1};
   digits counter = counter_of(d, s);
   uint32_t count = tile->length / own.radix;
   pl_fft_slot *slots = pl_alloc(pool, PL_HOST, count, sizeof *slots);
   for (uint32_t n = 0; slots && n < count; n++) {
     uint32_t position = position_of(&counter, n);
-    slots[n] = (pl_fft_slot){(uint16_t)pl_fft_first_place(tile, position), (uint16_t)(position % own.in / own.unit)};
+    slots[n] = (pl_fft_slot){(uint16_t)pl_fft_first_place(tile, position),
+                             (uint16_t)(position % own.in / own.unit)};
   }
   return pl_upload(pool, slots, count, sizeof *slots);
 }
@@ -124,10 +130,12 @@ static pl_fft_order order_of(const pl_fft_tile *tile, bool across, size_t items_
 }
 
 /* Whether a stage's threads would move whole sectors, or at least `least_bytes` at a time. */
-static pl_fft_side side_of(const pl_fft_pass *pass, bool across, digit d, uint32_t weight, size_t least_bytes) {
+static pl_fft_side side_of(const pl_fft_pass *pass, bool across, digit d, uint32_t weight,
+                           size_t least_bytes) {
   bool is_top = weight * d.radix == pass->tile.length;
-  return (pl_fft_side){.direct = is_top && (across || weight * pl_fft_complex_bytes(pass->precision) >= least_bytes),
-                       .order = order_of(&pass->tile, across, pass->tile.length)};
+  return (pl_fft_side){
+      .direct = is_top && (across || weight * pl_fft_complex_bytes(pass->precision) >= least_bytes),
+      .order = order_of(&pass->tile, across, pass->tile.length)};
 }
 
 static void make_tables(pl_fft_pass *pass, pl_fft_tables *tables, const digits *d) {
@@ -146,7 +154,8 @@ static void make_tables(pl_fft_pass *pass, pl_fft_tables *tables, const digits *
   pass->roots = pl_fft_powers(tables, tile->length * rest, last->butterflies * rest);
 }
 
-void pl_fft_lay_out(pl_fft_pass *pass, pl_fft_tables *tables, const pl_fft_factors *radices, size_t parts, size_t capacity) {
+void pl_fft_lay_out(pl_fft_pass *pass, pl_fft_tables *tables, const pl_fft_factors *radices,
+                    size_t parts, size_t capacity) {
   pl_fft_tile *tile = &pass->tile;
   digits d = digits_of(radices, parts, tile->length);
   bool strided = pass->inner.value * pass->done.value > 1, splits = pass->rest.value > 1;
@@ -161,7 +170,8 @@ void pl_fft_lay_out(pl_fft_pass *pass, pl_fft_tables *tables, const pl_fft_facto
   for (uint32_t s = 0; s < d.count; s++) {
     uint32_t butterflies = tile->length / d.of[s].radix;
     const pl_fft_side *side = s && s + 1 == d.count ? &pass->out : &pass->in;
-    tile->stage[s] = (pl_fft_stage){d.of[s].radix, butterflies, .order = order_of(tile, side->order.across, butterflies)};
+    tile->stage[s] = (pl_fft_stage){d.of[s].radix, butterflies,
+                                    .order = order_of(tile, side->order.across, butterflies)};
   }
   choose_gaps(tile, &d, (uint32_t)(BANK_BYTES / pl_fft_complex_bytes(pass->precision)), capacity);
   make_tables(pass, tables, &d);

@@ -3,15 +3,11 @@
 #define PL_PRIMITIVES_FFT_STAGING_CUH
 
 #include "primitives/fft/lookup.cuh"
-#ifndef FILL
-#define FILL 3
-#define DRAIN 3
-#endif
 
 namespace pl::fft {
 
 // A Block has an `index`; `each(count, body)`, which deals items to its threads; `barrier()`; and
-// `prefetch`, of an address or a range.
+// `prefetch(address)`.
 template <typename Real, typename Block>
 struct Staging {
   using Number = Complex<Real>;
@@ -21,7 +17,9 @@ struct Staging {
   Number *tile;
 
   // An item's line among all of the pass; and in the tile.
-  PL_FFT_INLINE uint32_t number(pl_fft_item item) const { return block.index * pass.tile.lines + item.line; }
+  PL_FFT_INLINE uint32_t number(pl_fft_item item) const {
+    return block.index * pass.tile.lines + item.line;
+  }
   PL_FFT_INLINE Number *line(pl_fft_item item) const { return tile + item.line * pass.tile.pitch; }
 
   // The lines of this tile. Only the last tile can have fewer than the others.
@@ -54,13 +52,14 @@ struct Staging {
     uint32_t position;
   };
 
-  struct PairAndRoot {
+  struct PairAt {
     Pair<Real> pair;
-    Number w;
+    size_t origin;
+    uint32_t position;
   };
 
   PL_FFT_INLINE bool is_rows(const pl_fft_side &side) const {
-    return side.format == PL_FFT_AS_COMPLEX && !pass.in.order.across;
+    return side.format == PL_FFT_AS_COMPLEX && !pass.in.order.across && side.stride == 1;
   }
 
   PL_FFT_INLINE const Number *input(pl_fft_item item) const {
@@ -71,15 +70,19 @@ struct Staging {
     return static_cast<Number *>(pass.to) + number(item) * pass.out.outer_stride;
   }
 
-  PL_FFT_INLINE Number &before(pl_fft_item item, uint32_t n) const { return line(item)[pl_fft_first_place(&pass.tile, n)]; }
-  PL_FFT_INLINE Number after(pl_fft_item item, uint32_t k) const { return line(item)[pass.tile.results[k].place]; }
+  PL_FFT_INLINE Number &before(pl_fft_item item, uint32_t n) const {
+    return line(item)[pl_fft_first_place(&pass.tile, n)];
+  }
+  PL_FFT_INLINE Number after(pl_fft_item item, uint32_t k) const {
+    return line(item)[pass.tile.results[k].place];
+  }
 
   static PL_FFT_INLINE Number scaled(Number z, const pl_fft_side &side, uint32_t position) {
     return side.factors && position < side.extent ? z * look_up<Real>(side.factors, position) : z;
   }
 
-  // A thread fetches a group of items before it puts any, to have several loads in flight. It fetches
-  // the first item in place of those that do not exist, so that the loads need no branches.
+  // A thread fetches a group of items before it puts any, to have several loads in flight. It
+  // fetches the first item in place of those that do not exist, so that the loads need no branches.
   template <unsigned kGroup, typename Fetch, typename Put>
   PL_FFT_INLINE void move(pl_fft_order order, uint32_t items_in_line, Fetch fetch, Put put) const {
     uint32_t count = pass.tile.lines * items_in_line, groups = (count + kGroup - 1) / kGroup;
@@ -102,14 +105,20 @@ struct Staging {
   PL_FFT_INLINE void fill_rows() const {
     const pl_fft_side &in = pass.in;
     move<8>(
-        in.order, pass.tile.length, [&](pl_fft_item item) { return item.index < in.extent ? input(item)[item.index] : Number{}; },
-        [&](pl_fft_item item, Number z) { before(item, item.index) = scaled(z.conjugate_if(in.conjugate), in, item.index); });
+        in.order, pass.tile.length,
+        [&](pl_fft_item item) {
+          return item.index < in.extent ? input(item)[item.index] : Number{};
+        },
+        [&](pl_fft_item item, Number z) {
+          before(item, item.index) = scaled(z.conjugate_if(in.conjugate), in, item.index);
+        });
   }
 
   PL_FFT_INLINE void drain_rows() const {
     const pl_fft_side &out = pass.out;
     move<4>(
-        out.order, pass.tile.length, [&](pl_fft_item item) { return scaled(after(item, item.index), out, item.index); },
+        out.order, pass.tile.length,
+        [&](pl_fft_item item) { return scaled(after(item, item.index), out, item.index); },
         [&](pl_fft_item item, Number z) {
           if (item.index < out.extent) output(item)[item.index] = z.conjugate_if(out.conjugate);
         });
@@ -117,29 +126,36 @@ struct Staging {
 
   PL_FFT_INLINE void fill_pairs() const {
     uint32_t length = pass.tile.length;
-    move<FILL>(
+    move<5>(
         pass.in.order, length / 2 + 1,
         [&](pl_fft_item item) {
-          return PairAndRoot{{input(item)[item.index], input(item)[length - item.index]}, look_up<Real>(pass.roots.low, item.index)};
+          return Pair<Real>{input(item)[item.index], input(item)[length - item.index]};
         },
-        [&](pl_fft_item item, PairAndRoot x) {
-          Pair<Real> pair = x.pair.tangled(x.w, item.index);
+        [&](pl_fft_item item, Pair<Real> pair) {
+          pair = pair.tangled(root<Real>(pass.in.roots, item.index), item.index > 0);
           before(item, item.index) = pair.low;
           if (item.index) before(item, length - item.index) = pair.high;
         });
   }
 
   PL_FFT_INLINE void drain_pairs() const {
-    uint32_t length = pass.tile.length;
-    move<DRAIN>(
-        pass.out.order, length / 2 + 1,
+    const pl_fft_side &out = pass.out;
+    uint32_t half = pl_fft_half(&out);
+    move<3>(
+        out.order, pass.tile.length / 2 + 1,
         [&](pl_fft_item item) {
-          uint32_t k = item.index;
-          return Pair<Real>{after(item, k), after(item, k ? length - k : 0)}.untangled(look_up<Real>(pass.roots.low, k));
+          pl_fft_line at = pl_fft_locate(&pass, true, number(item));
+          pl_fft_item mirror = pl_fft_mirror(&pass, at, item);
+          return PairAt{{after(item, item.index), after(mirror, mirror.index)},
+                        at.origin,
+                        at.first + item.index * at.step};
         },
-        [&](pl_fft_item item, Pair<Real> pair) {
-          output(item)[item.index] = pair.low;
-          output(item)[length - item.index] = pair.high;
+        [&](pl_fft_item, PairAt x) {
+          if (2 * x.position > half) return;
+          Pair<Real> pair = x.pair.untangled(root<Real>(out.roots, x.position));
+          Number *row = static_cast<Number *>(pass.to) + x.origin;
+          row[x.position] = pair.low;
+          row[half - x.position] = pair.high;
         });
   }
 

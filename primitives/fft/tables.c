@@ -53,15 +53,19 @@ pl_fft_twiddles pl_fft_twiddles_for(pl_fft_tables *tables, size_t radix, size_t 
   return (pl_fft_twiddles){tabulate(tables, rows * columns, twiddle_entry, f), (uint32_t)columns};
 }
 
-static number power_entry(const formula *f, size_t index) { return root(index * f->step, f->order); }
+static number power_entry(const formula *f, size_t index) {
+  return root(index * f->step, f->order);
+}
 
 pl_fft_roots pl_fft_powers(pl_fft_tables *tables, size_t order, size_t count) {
   pl_fft_roots roots = {0};
   size_t low = 1;
   for (; (count > MOST_PLAIN_POWERS ? low * low : low) < count; low *= 2) roots.low_bits++;
-  roots.low = tabulate(tables, pl_min(low, count), power_entry, (formula){.order = order, .step = 1});
+  roots.low =
+      tabulate(tables, pl_min(low, count), power_entry, (formula){.order = order, .step = 1});
   if (low < count)
-    roots.high = tabulate(tables, pl_ceil_div(count, low), power_entry, (formula){.order = order, .step = low});
+    roots.high = tabulate(tables, pl_ceil_div(count, low), power_entry,
+                          (formula){.order = order, .step = low});
   return roots;
 }
 

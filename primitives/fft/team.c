@@ -41,10 +41,11 @@ static bool is_first_on_its_queue(const member *m) {
 static void *work(void *argument) {
   member *first = argument;
   pl_fft_team *team = first->team;
-  pl_device *device = pl_queue_begin(first->plan->queue);
   double start = pl_now();
+  pl_device *device = pl_queue_begin(first->plan->queue);
   for (member *m = first; m < team->members + team->count; m++)
-    if (device_of(m) == device && m->count) pl_fft_run_host(m->plan, team->direction, m->out, m->in, m->count);
+    if (device_of(m) == device && m->count)
+      pl_fft_run_host(m->plan, team->direction, m->out, m->in, m->count);
   for (member *m = first; m < team->members + team->count; m++)
     if (device_of(m) == device) m->seconds = pl_now() - start;
   return NULL;
@@ -74,16 +75,20 @@ static void measure_speeds(pl_fft_team *team) {
   pl_pool pool = {.device = plan->queue->device};
   member *end = team->members + team->count;
   for (member *m = team->members; m < end; m++) {
-    m->count = pl_min(pl_ceil_div(plan->batch, team->count), pl_ceil_div(SAMPLE_BYTES, plan->bytes[PL_FFT_INVERSE]));
+    m->count = pl_min(pl_ceil_div(plan->batch, team->count),
+                      pl_ceil_div(SAMPLE_BYTES, plan->bytes[PL_FFT_INVERSE]));
     m->in = pl_alloc(&pool, PL_HOST, m->count, plan->bytes[PL_FFT_FORWARD]);
     m->out = pl_alloc(&pool, PL_HOST, m->count, plan->bytes[PL_FFT_INVERSE]);
   }
-  for (size_t i = 0; i < TIMINGS && !pool.device->err->status && !run_job(team, PL_FFT_FORWARD); i++)
-    for (member *m = team->members; m < end; m++) m->speed = fmax(m->speed, (double)m->count / (m->seconds + 1e-9));
+  for (size_t i = 0; i < TIMINGS && !pool.device->err->status && !run_job(team, PL_FFT_FORWARD);
+       i++)
+    for (member *m = team->members; m < end; m++)
+      m->speed = fmax(m->speed, (double)m->count / (m->seconds + 1e-9));
   pl_pool_release(&pool);
 }
 
-/* Each gets its proportion rounded down. What is left goes one by one to whoever would end first. */
+/* Each gets its proportion rounded down. What is left goes one by one to whoever would end first.
+ */
 static void share_out(pl_fft_team *team, size_t batch) {
   member *end = team->members + team->count;
   double total = 0;
@@ -99,7 +104,8 @@ static void share_out(pl_fft_team *team, size_t batch) {
   }
 }
 
-pl_status pl_fft_team_create(pl_fft_team **out, pl_queue *const *queues, size_t count, const pl_fft_spec *spec) {
+pl_status pl_fft_team_create(pl_fft_team **out, pl_queue *const *queues, size_t count,
+                             const pl_fft_spec *spec) {
   *out = NULL;
   if (!count) return PL_BAD_INPUT;
   pl_error *err = pl_queue_begin(queues[0])->err;

@@ -26,7 +26,8 @@ PL_FFT_INLINE void advance(Number *&at, uint32_t count) {
 
 // Calls `visit` with the number of each of a butterfly's R entries that is stored, and the entry.
 template <unsigned R, typename Number, typename Visit>
-PL_FFT_INLINE void visit_stored(Number *array, const pl_fft_side &side, pl_fft_line line, uint32_t index, uint32_t butterflies, Visit visit) {
+PL_FFT_INLINE void visit_stored(Number *array, const pl_fft_side &side, pl_fft_line line,
+                                uint32_t index, uint32_t butterflies, Visit visit) {
   uint32_t first = line.first + index * line.step, step = butterflies * line.step;
   Number *at = array + line.origin + size_t{first} * side.stride;
   auto visit_if = [&](unsigned k, bool is_stored) {
@@ -39,7 +40,7 @@ PL_FFT_INLINE void visit_stored(Number *array, const pl_fft_side &side, pl_fft_l
     unroll<R - 1>([&](auto k) { visit_if(k.value, first + k.value * step < side.extent); });
 }
 
-template <typename Real, typename Block>
+template <typename Real, typename Block, unsigned... kRadices>
 struct Tile : Staging<Real, Block> {
   using Base = Staging<Real, Block>;
   using Base::pass, Base::block;
@@ -47,34 +48,36 @@ struct Tile : Staging<Real, Block> {
 
   PL_FFT_INLINE void transform() const {
     const pl_fft_stage *stage = pass.tile.stage, *last = stage + pass.tile.stages - 1;
-    if (pass.tile.ahead && !pass.in.order.across) prefetch_rows();
-    if (pass.in.direct)
-      run_stage<kLoads, PL_FFT_RADIX_LIST>(*stage++);
-    else
+    if (!pass.in.direct)
       Base::fill();
-    if (pass.tile.ahead && pass.in.order.across && pass.in.direct) prefetch_columns();
+    else if (pass.in.format == PL_FFT_AS_PAIRED)
+      run_stage<kLoadsPairs, kRadices...>(*stage++);
+    else
+      run_stage<kLoads, kRadices...>(*stage++);
+    if (pass.tile.ahead && pass.in.direct) prefetch_columns();
     block.barrier();
     for (; stage + pass.out.direct <= last; stage++) {
-      run_stage<kWithin, PL_FFT_RADIX_LIST>(*stage);
+      run_stage<kWithin, kRadices...>(*stage);
       block.barrier();
     }
     if (pass.out.direct)
-      run_stage<kStores, PL_FFT_RADIX_LIST>(*last);
+      run_stage<kStores, kRadices...>(*last);
     else
       Base::drain();
   }
 
  private:
-  enum Role { kLoads, kWithin, kStores };
+  enum Role { kLoads, kLoadsPairs, kWithin, kStores };
 
   template <Role kRole, unsigned R, unsigned... kOthers>
   PL_FFT_INLINE void run_stage(const pl_fft_stage &stage) const {
     if constexpr (sizeof...(kOthers) > 0)
       if (stage.radix != R) return run_stage<kRole, kOthers...>(stage);
-    block.each(pass.tile.lines * stage.butterflies, [&](uint32_t n) {
-      pl_fft_item item = pl_fft_deal(stage.order, n);
-      if (kRole == kWithin || item.line < Base::lines()) run_butterfly<kRole, R>(stage, item);
-    });
+    if constexpr (kRole != kLoadsPairs || R <= PL_FFT_MAX_PAIRED_RADIX)
+      block.each(pass.tile.lines * stage.butterflies, [&](uint32_t n) {
+        pl_fft_item item = pl_fft_deal(stage.order, n);
+        if (kRole == kWithin || item.line < Base::lines()) run_butterfly<kRole, R>(stage, item);
+      });
   }
 
   template <Role kRole, unsigned R>
@@ -84,6 +87,8 @@ struct Tile : Staging<Real, Block> {
     Number v[R] = {};
     if constexpr (kRole == kLoads)
       load(v, item, stage.butterflies);
+    else if constexpr (kRole == kLoadsPairs)
+      load_pairs(v, item, stage.butterflies);
     else
       unroll<R>([&](auto k) { v[k.value] = Base::tile[first + k.value * stage.step]; });
     butterfly(v);
@@ -105,8 +110,28 @@ struct Tile : Staging<Real, Block> {
   template <unsigned R>
   PL_FFT_INLINE void load(Number (&v)[R], pl_fft_item item, uint32_t butterflies) const {
     pl_fft_line at = pl_fft_locate(&pass, false, Base::number(item));
-    visit_stored<R>(static_cast<const Number *>(pass.from), pass.in, at, item.index, butterflies, [&](unsigned k, Number z) { v[k] = z; });
+    visit_stored<R>(static_cast<const Number *>(pass.from), pass.in, at, item.index, butterflies,
+                    [&](unsigned k, Number z) { v[k] = z; });
     if (pass.in.conjugate) conjugate(v);
+  }
+
+  // Each entry is loaded twice, which costs less than a trip through the tile.
+  template <unsigned R>
+  PL_FFT_INLINE void load_pairs(Number (&v)[R], pl_fft_item item, uint32_t butterflies) const {
+    pl_fft_line at = pl_fft_locate(&pass, false, Base::number(item));
+    uint32_t first = at.first + item.index * at.step, step = butterflies * at.step;
+    const Number *row = static_cast<const Number *>(pass.from) + at.origin, *low = row + first,
+                 *high = row + (step - first);
+    Number w = root<Real>(pass.in.roots, first);
+    unroll<R>([&](auto k) {
+      v[k.value] = *low;
+      advance(low, step);
+    });
+    unroll<R>([&](auto i) {
+      constexpr unsigned k = R - 1 - decltype(i)::value;
+      v[k] = Pair<Real>{v[k], *high}.tangled(rotate<k, 2 * R>(w), k || first).low;
+      advance(high, step);
+    });
   }
 
   template <unsigned R>
@@ -118,17 +143,11 @@ struct Tile : Staging<Real, Block> {
       unroll<R>([&](auto k) { v[k.value] = v[k.value] * common; });
     }
     if (pass.out.conjugate) conjugate(v);
-    visit_stored<R>(static_cast<Number *>(pass.to), pass.out, at, item.index, butterflies, [&](unsigned k, Number &z) { z = v[k]; });
+    visit_stored<R>(static_cast<Number *>(pass.to), pass.out, at, item.index, butterflies,
+                    [&](unsigned k, Number &z) { z = v[k]; });
   }
 
-  // Prefetching keeps memory busy while blocks compute.
-  PL_FFT_INLINE void prefetch_rows() const {
-    uint32_t first = (block.index + pass.tile.ahead) * pass.tile.lines;
-    size_t row_bytes = pass.in.outer_stride * (pass.in.format == PL_FFT_AS_REAL ? sizeof(Real) : sizeof(Number));
-    if (first + pass.tile.lines <= pass.lines)
-      block.prefetch(static_cast<const char *>(pass.from) + first * row_bytes, static_cast<uint32_t>(pass.tile.lines * row_bytes));
-  }
-
+  // Keeps memory busy while this block computes.
   PL_FFT_INLINE void prefetch_columns() const {
     const pl_fft_stage &stage = pass.tile.stage[0];
     block.each(pass.tile.lines * stage.butterflies, [&](uint32_t n) {
@@ -138,7 +157,8 @@ struct Tile : Staging<Real, Block> {
       pl_fft_line at = pl_fft_locate(&pass, false, line);
       const Number *from = static_cast<const Number *>(pass.from) + at.origin;
       uint32_t position = at.first + item.index * at.step;
-      for (uint32_t k = 0; k < stage.radix && position < pass.in.extent; k++, position += stage.butterflies * at.step)
+      for (uint32_t k = 0; k < stage.radix && position < pass.in.extent;
+           k++, position += stage.butterflies * at.step)
         block.prefetch(from + size_t{position} * pass.in.stride);
     });
   }

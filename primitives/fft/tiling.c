@@ -2,12 +2,13 @@
 
 #include "primitives/fft/stages.h"
 
-/* The rules of thumb, from the times that tuning finds on an H100. */
+/* The rules of thumb, from the times of tuning's candidates on an H100. */
 enum {
-  GOOD_WIDTH_BYTES = 128,
-  SMALL_TILE_BYTES = 16 << 10, /* short lines are gathered up to this */
-  LARGE_TILE_BYTES = 64 << 10, /* beyond this, too few blocks share a multiprocessor */
-  LONGEST_SPLIT = 2048, /* three passes are faster than two with longer lines */
+  SMALL_TILE_BYTES = 16 << 10, /* short rows are gathered up to this, and columns up to twice it */
+  LARGE_TILE_BYTES = 64 << 10, /* beyond this, a block has a multiprocessor to itself */
+  GOOD_WIDTH_BYTES = 256,      /* of a tile of columns, unless that makes it large */
+  POOR_WIDTH_BYTES = 64, /* a large tile is better than less; twice this if it splits sectors */
+  LONGEST_SPLIT = 2048,  /* three passes are faster than two with longer lines */
   NUMBERS_PER_THREAD = 16,
   MOST_MERGED_STAGES = 5
 };
@@ -16,29 +17,45 @@ enum { WARP = 32, CPU_TILE_BYTES = 128 << 10, LONGEST_LINE = 1 << 15 };
 
 typedef struct {
   pl_fft_tables *tables;
-  pl_fft_recipe recipe;
+  pl_fft_shape shape;
+  const size_t *rank;
   size_t size;     /* of a number */
   size_t capacity; /* of a tile, in numbers */
-  size_t threads; /* on a multiprocessor */
+  size_t multiprocessors;
 } fitting;
 
-static pl_fft_factors split(const fitting *f, size_t length, size_t inner) {
-  size_t longest_column = f->capacity / (PL_FFT_SECTOR_BYTES / f->size), count = 1;
-  pl_fft_factors usual = pl_fft_even_split(length, 1, inner > 1 ? longest_column : f->capacity);
-  while (!usual.count && count < 3)
-    usual = pl_fft_even_split(length, ++count, pl_min(longest_column, LONGEST_SPLIT));
-  for (; !usual.count && count <= PL_FFT_MAX_PASSES; count++) usual = pl_fft_even_split(length, count, longest_column);
-  switch (f->recipe.rank[PL_FFT_SPLIT]) {
-    case 0: return usual;
-    case 1: return usual.count < PL_FFT_MAX_PASSES ? pl_fft_even_split(length, usual.count + 1, longest_column) : (pl_fft_factors){0};
-    case 2: return usual.count > 1 ? pl_fft_even_split(length, usual.count - 1, 2 * longest_column) : (pl_fft_factors){0};
-    default: break;
-  }
-  size_t *first = usual.factor, *last = usual.factor + usual.count - 1, longest = *first;
-  if (*first == *last) return (pl_fft_factors){0};
-  *first = *last;
-  *last = longest;
-  return usual;
+static fitting fitting_for(pl_fft_tables *tables) {
+  const pl_device *device = tables->pool.device;
+  size_t size = pl_fft_complex_bytes(tables->precision);
+  size_t capacity = (device->shared_bytes ? device->shared_bytes : CPU_TILE_BYTES) / size;
+  return (fitting){tables, .size = size, pl_min(capacity, LONGEST_LINE), device->multiprocessors};
+}
+
+/* A tile of columns should be a sector wide. */
+static size_t longest_column(const fitting *f) {
+  return f->capacity * f->size / PL_FFT_SECTOR_BYTES;
+}
+
+static pl_fft_factors usual_split(const fitting *f, size_t length) {
+  size_t column = longest_column(f),
+         limits[PL_FFT_MAX_PASSES] = {f->shape.inner > 1 ? column : f->capacity,
+                                      pl_min(column, LONGEST_SPLIT), column, column};
+  pl_fft_factors split = {0};
+  for (size_t i = 0; !split.count && i < PL_FFT_MAX_PASSES; i++)
+    split = pl_fft_even_split(length, i + 1, limits[i]);
+  return split;
+}
+
+/* The alternatives are a pass more, a pass fewer, and the shortest pass first. */
+static pl_fft_factors chosen_split(const fitting *f, size_t length) {
+  pl_fft_factors usual = usual_split(f, length), reversed = usual;
+  size_t count = usual.count, rank = f->rank[PL_FFT_SPLIT];
+  for (size_t i = 0; i < count; i++) reversed.factor[i] = usual.factor[count - 1 - i];
+  if (rank == 0) return usual;
+  if (rank == 1 && count < PL_FFT_MAX_PASSES)
+    return pl_fft_even_split(length, count + 1, longest_column(f));
+  if (rank == 2 && count > 1) return pl_fft_even_split(length, count - 1, 2 * longest_column(f));
+  return rank == 3 && *reversed.factor != *usual.factor ? reversed : (pl_fft_factors){0};
 }
 
 static size_t varied(size_t usual, size_t rank) {
@@ -46,82 +63,111 @@ static size_t varied(size_t usual, size_t rank) {
   return usual * halves[rank] / 2;
 }
 
-static size_t usual_lines(const fitting *f, size_t length, bool across, size_t lines_in_all) {
-  size_t line_bytes = length * f->size, lines = across ? GOOD_WIDTH_BYTES / f->size : 1;
-  size_t fewest = across ? PL_FFT_SECTOR_BYTES / f->size : 1;
-  size_t fair_share = lines_in_all / pl_max(f->tables->pool.device->multiprocessors, 1);
-  while (2 * lines * line_bytes <= SMALL_TILE_BYTES * (across ? 2 : 1)) lines *= 2;
-  while (lines > fewest && (lines * line_bytes > LARGE_TILE_BYTES || lines > fair_share)) lines /= 2;
+static bool takes_columns(const pl_fft_pass *pass) {
+  return pass->inner.value * pass->done.value * pass->rest.value > 1;
+}
+
+static bool splits_sectors(const fitting *f, const pl_fft_pass *pass) {
+  return f->shape.stride * pass->done.value * pass->rest.value * f->size % PL_FFT_SECTOR_BYTES;
+}
+
+/* A small job gets smaller tiles, so that every multiprocessor has one. */
+static size_t usual_lines(const fitting *f, const pl_fft_pass *pass) {
+  bool columns = takes_columns(pass);
+  size_t length = pass->tile.length, line_bytes = length * f->size;
+  size_t all = f->shape.outer * pass->inner.value * pass->done.value * pass->rest.value;
+  size_t lines = columns ? GOOD_WIDTH_BYTES / f->size : 1,
+         narrowest = columns ? PL_FFT_SECTOR_BYTES / f->size : 1;
+  size_t poor = POOR_WIDTH_BYTES / f->size * (splits_sectors(f, pass) ? 2 : 1);
+  while (2 * lines * line_bytes <= SMALL_TILE_BYTES * (columns ? 2 : 1)) lines *= 2;
+  while (lines > poor && lines * line_bytes > LARGE_TILE_BYTES) lines /= 2;
+  while (lines > narrowest && lines * f->multiprocessors > all) lines /= 2;
   while (lines > 1 && lines * length > f->capacity) lines /= 2;
   return lines;
 }
 
+static size_t most_threads(const pl_fft_pass *pass) {
+  if (pass->precision == PL_FFT_DOUBLE) return PL_FFT_THREADS_DOUBLE;
+  return pl_fft_is_wide(&pass->tile) ? PL_FFT_THREADS_WIDE : PL_FFT_THREADS_SINGLE;
+}
+
 /* Threads take equal numbers of the first stage's butterflies, and leave registers for a second
  * block if there is room for its tile. */
-static size_t usual_threads(const fitting *f, const pl_fft_tile *tile) {
+static size_t usual_threads(const fitting *f, const pl_fft_pass *pass) {
+  const pl_fft_tile *tile = &pass->tile;
   size_t radix = tile->stage->radix, butterflies = tile->lines * tile->stage->butterflies;
   size_t blocks = pl_clamp(f->capacity / (tile->lines * tile->pitch), 1, 2);
-  size_t each = pl_max((NUMBERS_PER_THREAD + radix / 2) / radix, pl_ceil_div(butterflies, f->threads / blocks));
+  size_t each = pl_max((NUMBERS_PER_THREAD + radix / 2) / radix,
+                       pl_ceil_div(butterflies, most_threads(pass) / blocks));
   return pl_ceil_div(butterflies, each);
 }
 
-/* In quarters of the tiles that the device works on at a time. */
-static size_t tiles_ahead(const fitting *f, const pl_fft_pass *pass) {
-  static const size_t quarters[2][PL_FFT_RANKS] = {{2, 0, 1, 4}, {0, 2, 1, 4}};
-  const pl_fft_tile *tile = &pass->tile;
-  size_t blocks = pl_min(f->capacity / (tile->lines * tile->pitch), f->threads / tile->threads);
-  return blocks * f->tables->pool.device->multiprocessors * quarters[pass->in.order.across][f->recipe.rank[PL_FFT_PREFETCH]] / 4;
+/* Prefetching pays where two or three blocks share a multiprocessor, unless their tiles are narrow.
+ */
+static bool usually_prefetches(const fitting *f, const pl_fft_pass *pass) {
+  size_t width = pass->tile.lines * f->size, bytes = width * pass->tile.length;
+  return bytes > LARGE_TILE_BYTES / 2 && bytes <= LARGE_TILE_BYTES * 3 / 2 &&
+         width >= POOR_WIDTH_BYTES && !splits_sectors(f, pass);
 }
 
-static bool fit_tile(const fitting *f, pl_fft_pass *pass, pl_fft_factors parts, size_t lines_in_all) {
-  pl_fft_tile *tile = &pass->tile;
-  const size_t *rank = f->recipe.rank;
-  pl_fft_factors radices[PL_FFT_MAX_DIMENSIONS];
-  size_t stages = 0;
+static bool choose_radices(const fitting *f, const pl_fft_pass *pass, pl_fft_factors *radices,
+                           pl_fft_factors parts) {
+  bool paired = f->shape.loads_pairs && pass->done.value == 1;
+  bool may_be_wide = parts.count == 1 && f->tables->precision == PL_FFT_SINGLE;
+  size_t rank = f->rank[PL_FFT_RADICES], stages = 0;
   for (size_t i = 0; i < parts.count; stages += radices[i++].count) {
-    radices[i] = pl_fft_radices(parts.factor[i], rank[PL_FFT_RADICES]);
+    radices[i] = paired ? pl_fft_paired_radices(parts.factor[i], rank)
+                        : pl_fft_radices(parts.factor[i], rank, may_be_wide);
     if (!radices[i].count) return false;
   }
-  bool across = pass->inner.value * pass->done.value * pass->rest.value > 1;
-  tile->length = (uint32_t)pl_fft_product(parts);
-  tile->lines = (uint32_t)varied(usual_lines(f, tile->length, across, lines_in_all), rank[PL_FFT_LINES]);
-  if (stages > PL_FFT_MAX_STAGES || !tile->lines || tile->lines * tile->length > f->capacity) return false;
-  pl_fft_lay_out(pass, f->tables, radices, parts.count, f->capacity);
-  tile->threads = (uint32_t)(WARP * pl_ceil_div(varied(usual_threads(f, tile), rank[PL_FFT_THREADS]), WARP));
-  if (!tile->threads || tile->threads > f->threads) return false;
-  tile->ahead = (uint32_t)tiles_ahead(f, pass);
-  return true;
+  return stages <= PL_FFT_MAX_STAGES;
 }
 
-static size_t capacity_of(const pl_fft_tables *tables) {
-  size_t shared = tables->pool.device->shared_bytes;
-  return pl_min((shared ? shared : CPU_TILE_BYTES) / pl_fft_complex_bytes(tables->precision), LONGEST_LINE);
+static bool fit_tile(const fitting *f, pl_fft_pass *pass, pl_fft_factors parts) {
+  pl_fft_tile *tile = &pass->tile;
+  pl_fft_factors radices[PL_FFT_MAX_DIMENSIONS];
+  size_t toggles = f->rank[PL_FFT_PREFETCH];
+  tile->length = (uint32_t)pl_fft_product(parts);
+  tile->lines = (uint32_t)varied(usual_lines(f, pass), f->rank[PL_FFT_LINES]);
+  if (!tile->lines || tile->lines * tile->length > f->capacity || toggles > takes_columns(pass) ||
+      !choose_radices(f, pass, radices, parts))
+    return false;
+  pl_fft_lay_out(pass, f->tables, radices, parts.count, f->capacity);
+  tile->threads =
+      (uint32_t)(WARP * pl_ceil_div(varied(usual_threads(f, pass), f->rank[PL_FFT_THREADS]), WARP));
+  if (takes_columns(pass) && usually_prefetches(f, pass) != toggles)
+    tile->ahead = (uint32_t)f->multiprocessors;
+  return tile->threads && tile->threads <= most_threads(pass);
 }
 
 /* A few large arrays would leave most multiprocessors idle. */
-bool pl_fft_fits_in_tile(const pl_fft_tables *tables, size_t count, pl_fft_factors lengths) {
+bool pl_fft_fits_in_tile(pl_fft_tables *tables, size_t count, pl_fft_factors lengths) {
+  fitting f = fitting_for(tables);
   size_t numbers = pl_fft_product(lengths), stages = 0;
-  if (numbers > capacity_of(tables) * 3 / 4 || !pl_fft_is_smooth(numbers)) return false;
-  for (size_t i = 0; i < lengths.count; i++) stages += pl_fft_radices(lengths.factor[i], 0).count;
-  bool is_small = numbers * pl_fft_complex_bytes(tables->precision) <= LARGE_TILE_BYTES / 2;
-  return stages <= MOST_MERGED_STAGES && (is_small || count >= tables->pool.device->multiprocessors / 2);
+  if (numbers > f.capacity * 3 / 4 || !pl_fft_is_smooth(numbers)) return false;
+  for (size_t i = 0; i < lengths.count; i++)
+    stages += pl_fft_radices(lengths.factor[i], 0, false).count;
+  return stages <= MOST_MERGED_STAGES &&
+         (numbers * f.size <= LARGE_TILE_BYTES / 2 || 2 * count >= f.multiprocessors);
 }
 
-bool pl_fft_tile_axis(pl_fft_chain *chain, pl_fft_tables *tables, size_t outer, pl_fft_factors lengths, size_t inner, pl_fft_recipe recipe) {
-  fitting f = {tables, recipe, pl_fft_complex_bytes(tables->precision), capacity_of(tables),
-               tables->precision == PL_FFT_DOUBLE ? PL_FFT_THREADS_DOUBLE : PL_FFT_THREADS_SINGLE};
-  size_t length = pl_fft_product(lengths);
-  pl_fft_factors passes = split(&f, length, inner);
-  if (lengths.count > 1 && passes.count > 1) return false;
-  chain->count = passes.count;
-  for (size_t i = 0, done = 1; i < passes.count; done *= passes.factor[i++]) {
-    size_t others = length / passes.factor[i];
+bool pl_fft_tile_axis(pl_fft_chain *chain, pl_fft_tables *tables, pl_fft_shape shape,
+                      pl_fft_recipe recipe) {
+  fitting f = fitting_for(tables);
+  f.shape = shape, f.rank = recipe.rank;
+  size_t length = pl_fft_product(shape.lengths);
+  pl_fft_factors split = chosen_split(&f, length);
+  if (shape.lengths.count > 1 && split.count > 1) return false;
+  chain->count = split.count;
+  for (size_t i = 0, done = 1; i < split.count; done *= split.factor[i++]) {
     chain->pass[i] = (pl_fft_pass){.precision = tables->precision,
-                          .inner = pl_fft_divisor_of(inner),
-                          .done = pl_fft_divisor_of(done),
-                          .rest = pl_fft_divisor_of(others / done)};
-    pl_fft_factors parts = passes.count > 1 ? (pl_fft_factors){1, {passes.factor[i]}} : lengths;
-    if (!fit_tile(&f, &chain->pass[i], parts, outer * others * inner)) return false;
+                                   .inner = pl_fft_divisor_of(shape.inner),
+                                   .done = pl_fft_divisor_of(done),
+                                   .rest = pl_fft_divisor_of(length / done / split.factor[i]),
+                                   .width = (uint32_t)shape.width};
+    if (!fit_tile(&f, &chain->pass[i],
+                  split.count > 1 ? (pl_fft_factors){1, {split.factor[i]}} : shape.lengths))
+      return false;
   }
-  return passes.count > 0;
+  return split.count > 0;
 }

@@ -22,18 +22,26 @@ typedef struct {
 
 enum { PL_FFT_MAX_PASSES = 4 };
 
-/* The passes that transform the middle of [outer][length][inner]. They lack only their sides'
- * formats and places in memory. */
+/* The middle of [outer][length][inner]. */
+typedef struct {
+  size_t outer;
+  pl_fft_factors lengths; /* one that is smooth, or several that fit in a tile */
+  size_t inner, width;    /* as in a pass */
+  size_t stride;          /* the one along the axis that is least well aligned */
+  bool loads_pairs;
+} pl_fft_shape;
+
+/* The passes that transform it. They lack only their sides' formats and places in memory. */
 typedef struct {
   size_t count;
   pl_fft_pass pass[PL_FFT_MAX_PASSES];
 } pl_fft_chain;
 
 /* Whether `count` contiguous arrays with those lengths are best transformed whole, in one pass. */
-bool pl_fft_fits_in_tile(const pl_fft_tables *tables, size_t count, pl_fft_factors lengths);
+bool pl_fft_fits_in_tile(pl_fft_tables *tables, size_t count, pl_fft_factors lengths);
 
-/* `lengths` is one smooth length, or several that fit in a tile. False if the recipe is not
- * possible for them. */
-bool pl_fft_tile_axis(pl_fft_chain *chain, pl_fft_tables *tables, size_t outer, pl_fft_factors lengths, size_t inner, pl_fft_recipe recipe);
+/* False if the recipe is not possible for the shape. */
+bool pl_fft_tile_axis(pl_fft_chain *chain, pl_fft_tables *tables, pl_fft_shape shape,
+                      pl_fft_recipe recipe);
 
 #endif

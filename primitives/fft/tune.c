@@ -1,4 +1,5 @@
-/* Tuning: changes one choice of one axis at a time, and keeps the change if the plan gets faster. */
+/* Tuning: changes one choice of one axis at a time, and keeps the change if the plan gets faster.
+ */
 #include <math.h>
 
 #include "primitives/fft/plan.h"
@@ -54,14 +55,16 @@ static void try_rank(contest *c, size_t *rank, size_t candidate) {
 void pl_fft_tune(pl_fft *plan) {
   pl_pool pool = {.device = plan->queue->device};
   size_t sample_bytes = pool.device->is_gpu ? GPU_SAMPLE_BYTES : CPU_SAMPLE_BYTES;
-  contest c = {plan, .count = pl_min(plan->batch, pl_ceil_div(sample_bytes, plan->bytes[PL_FFT_INVERSE]))};
+  contest c = {
+      plan, .count = pl_min(plan->batch, pl_ceil_div(sample_bytes, plan->bytes[PL_FFT_INVERSE]))};
   c.signal = pl_alloc(&pool, PL_DEVICE, c.count, plan->bytes[PL_FFT_FORWARD]);
   c.spectrum = pl_alloc(&pool, PL_DEVICE, c.count, plan->bytes[PL_FFT_INVERSE]);
   if (c.spectrum) {
     c.seconds = time_schedule(&c, plan->schedule);
     for (size_t a = 0; a < plan->axes; a++)
       for (size_t choice = 0; choice < PL_FFT_CHOICES; choice++)
-        for (size_t rank = 1; rank < PL_FFT_RANKS; rank++) try_rank(&c, &c.recipes[a].rank[choice], rank);
+        for (size_t rank = 1; rank < PL_FFT_RANKS; rank++)
+          try_rank(&c, &c.recipes[a].rank[choice], rank);
   }
   pl_pool_release(&pool);
 }

@@ -20,21 +20,21 @@ struct EmulatedBlock {
 
   void barrier() const {}
 
-  // These read, so that the sanitizers see a range that is out of bounds.
+  // This reads, so that the sanitizers see an address that is out of bounds.
   void prefetch(const void *at) const { (void)*static_cast<const volatile char *>(at); }
-  void prefetch(const char *from, uint32_t bytes) const { prefetch(from), prefetch(from + bytes - 1); }
 };
 
-template <typename Real>
+template <typename Real, unsigned... kRadices>
 void emulate(const pl_fft_pass &pass) {
   using namespace pl::fft;
   if (!pass.tile.stages) {
-    for (uint32_t n = 0; n <= pass.lines * (pass.tile.length / 2 + 1); n++) convert_pair<Real>(pass, n);
+    for (uint32_t n = 0; n <= pass.lines * (pass.tile.length / 2 + 1); n++)
+      convert_pair<Real>(pass, n);
     return;
   }
   for (uint32_t block = 0; block * pass.tile.lines < pass.lines; block++) {
     std::vector<Complex<Real>> tile(pass.tile.lines * pass.tile.pitch, {NAN, NAN});
-    Tile<Real, EmulatedBlock>{{pass, {block}, tile.data()}}.transform();
+    Tile<Real, EmulatedBlock, kRadices...>{{pass, {block}, tile.data()}}.transform();
   }
 }
 
@@ -44,5 +44,10 @@ void fft_pass_emulated(pl_device *device, const pl_fft_pass *pass) {
   const pl_fft_tile &tile = pass->tile;
   if (tile.lines * tile.pitch * pl_fft_complex_bytes(pass->precision) > device->shared_bytes)
     pl_fail(device->err, PL_FAILED, "a tile is larger than shared memory");
-  (pass->precision == PL_FFT_DOUBLE ? emulate<double> : emulate<float>)(*pass);
+  if (pass->precision == PL_FFT_DOUBLE)
+    emulate<double, PL_FFT_RADIX_LIST>(*pass);
+  else if (pl_fft_is_wide(&tile))
+    emulate<float, PL_FFT_WIDE_RADIX_LIST>(*pass);
+  else
+    emulate<float, PL_FFT_RADIX_LIST>(*pass);
 }

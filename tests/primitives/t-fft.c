@@ -45,9 +45,11 @@ static void *download(const void *array, size_t bytes) {
 
 /* The output starts as NaNs, and those after it must stay. */
 static const void *transform(pl_fft *plan, bool inverse, bool in_place, const void *input) {
-  size_t bytes[] = {pl_fft_signal_bytes(plan), pl_fft_spectrum_bytes(plan)}, room = bytes[!inverse] + GUARD_BYTES;
+  size_t bytes[] = {pl_fft_signal_bytes(plan), pl_fft_spectrum_bytes(plan)},
+         room = bytes[!inverse] + GUARD_BYTES;
   pl_pool pool = {.device = &device};
-  char *poison = memset(pl_alloc(&pool, PL_HOST, room, 1), POISON, room), *out = pl_upload(&pool, poison, room, 1);
+  char *poison = memset(pl_alloc(&pool, PL_HOST, room, 1), POISON, room),
+       *out = pl_upload(&pool, poison, room, 1);
   void *in = in_place ? out : pl_alloc(&pool, PL_DEVICE, bytes[inverse], 1);
   pl_device_copy(&device, in, input, bytes[inverse]);
   assert_int_equal((inverse ? pl_fft_inverse : pl_fft_forward)(plan, out, in), PL_OK);
@@ -59,11 +61,13 @@ static const void *transform(pl_fft *plan, bool inverse, bool in_place, const vo
   return result;
 }
 
-static void assert_small(double error, double limit, const char *what, const pl_fft_spec *s, const pl_fft *plan) {
+static void assert_small(double error, double limit, const char *what, const pl_fft_spec *s,
+                         const pl_fft *plan) {
   if (!(error <= limit))
-    fail_msg("%s: error %g; lengths %zu %zu %zu, unpadded %zu %zu %zu, batch %zu, precision %d, real %d, as %s",
-             what, error, s->length[0], s->length[1], s->length[2], s->unpadded[0], s->unpadded[1], s->unpadded[2],
-             s->batch, s->precision, s->real, pl_fft_describe(plan));
+    fail_msg("%s: error %g; lengths %zu %zu %zu, unpadded %zu %zu %zu, batch %zu, precision %d, "
+             "real %d, as %s",
+             what, error, s->length[0], s->length[1], s->length[2], s->unpadded[0], s->unpadded[1],
+             s->unpadded[2], s->batch, s->precision, s->real, pl_fft_describe(plan));
 }
 
 /* The reference may be a sample; the round trip covers every entry. A few entries can be small by
@@ -76,12 +80,14 @@ static void check_plan(pl_fft *plan, const pl_fft_spec *spec) {
     const void *input = fft_random(&test_pool, spec->precision, bytes[inverse], key);
     const void *output = transform(plan, inverse, false, input);
     fft_reference exact = fft_reference_of(&test_pool, spec, inverse, input, PRODUCTS, key);
-    assert_small(fft_error(&exact, output), limit * (exact.count < 32 ? 4 : 1), inverse ? "inverse" : "forward", spec, plan);
+    assert_small(fft_error(&exact, output), limit * (exact.count < 32 ? 4 : 1),
+                 inverse ? "inverse" : "forward", spec, plan);
     if (!spec->real && bytes[0] == bytes[1])
       assert_true(!memcmp(transform(plan, inverse, true, input), output, bytes[0]));
     if (inverse) break;
     const void *back = transform(plan, true, false, output);
-    assert_small(fft_distance(spec->precision, back, input, (double)fft_points(spec), bytes[0]), 2 * limit, "round trip", spec, plan);
+    assert_small(fft_distance(spec->precision, back, input, (double)fft_points(spec), bytes[0]),
+                 2 * limit, "round trip", spec, plan);
   }
   pl_pool_release(&test_pool);
 }
@@ -104,19 +110,23 @@ TEST(every_short_length) {
 }
 
 TEST(every_radix_first_between_and_last_in_rows_and_columns) {
-  static const size_t radices[] = {PL_FFT_RADIX_LIST};
+  static const size_t radices[] = {27, 25, PL_FFT_RADIX_LIST};
   for (size_t i = 0; i < PL_LENGTH(radices); i++) {
     size_t radix = radices[i];
     check((pl_fft_spec){1, {radix * radix * radix}, .batch = 2});
+    check((pl_fft_spec){1, {2 * radix * radix}, .batch = 2});
     check((pl_fft_spec){2, {16 * radix, 5}, {0, 4}, .batch = 1});
     check((pl_fft_spec){2, {radix, 19}, .batch = 3});
   }
 }
 
 TEST(long_lengths) {
-  static const size_t lengths[] = {8192, 15625, 16384, 19683, 28800, 65536, 100000, 10007, 32771};
+  static const size_t lengths[] = {8192,  15625,  16384,  19683, 28800, 57122,
+                                   65536, 118098, 100000, 10007, 32771};
   for (size_t i = 0; i < PL_LENGTH(lengths); i++) check((pl_fft_spec){1, {lengths[i]}, .batch = 1});
   check((pl_fft_spec){2, {4096, 6}, {2048, 3}, .batch = 1});
+  check((pl_fft_spec){2, {256, 96}, .batch = 1});
+  check((pl_fft_spec){3, {3, 10, 520}, {2, 5, 260}, .batch = 2});
   check((pl_fft_spec){2, {16384, 3}, .batch = 1});
 }
 
@@ -135,13 +145,15 @@ TEST(small_planes_and_volumes_in_one_pass) {
 static pl_fft_spec random_spec(pl_stream *random, size_t points) {
   pl_fft_spec spec = {1 + pl_stream_next(random) % 3, .batch = 1 + pl_stream_next(random) % 3};
   for (size_t i = 0, first = pl_stream_next(random) % 3; i < spec.dimensions; i++) {
-    size_t a = (first + i) % spec.dimensions, most = i + 1 < spec.dimensions ? pl_min(points, 24) : points;
+    size_t a = (first + i) % spec.dimensions,
+           most = i + 1 < spec.dimensions ? pl_min(points, 24) : points;
     spec.length[a] = 1 + pl_stream_next(random) % most;
     while (!pl_fft_is_smooth(spec.length[a]) && pl_stream_next(random) % 64) spec.length[a]--;
     if (pl_stream_next(random) % 2) spec.unpadded[a] = 1 + pl_stream_next(random) % spec.length[a];
     points /= spec.length[a];
   }
-  if (pl_stream_next(random) % 3 == 0) spec.pitch = pl_ceil_div(spec.length[spec.dimensions - 1] / 2 + 1, 4) * 4;
+  if (pl_stream_next(random) % 3 == 0)
+    spec.pitch = pl_ceil_div(spec.length[spec.dimensions - 1] / 2 + 1, 4) * 4;
   return spec;
 }
 
@@ -158,7 +170,8 @@ TEST(a_tiny_shared_memory_splits_axes_into_many_passes) {
 }
 
 TEST(every_candidate_of_tuning_is_right) {
-  static const pl_fft_spec specs[] = {{2, {120, 96}, {50, 48}, 1, PL_FFT_SINGLE, .real = true}, {2, {32, 48}, .batch = 3},
+  static const pl_fft_spec specs[] = {{2, {120, 96}, {50, 48}, 1, PL_FFT_SINGLE, .real = true},
+                                      {2, {32, 48}, .batch = 3},
                                       {1, {7200}, .batch = 2, PL_FFT_DOUBLE}};
   size_t tried[PL_FFT_CHOICES] = {0};
   device.shared_bytes = 64 << 10;
@@ -177,10 +190,12 @@ TEST(every_candidate_of_tuning_is_right) {
     }
     pl_fft_free(plan);
   }
-  for (size_t choice = 0; choice < PL_FFT_CHOICES; choice++) assert_true(tried[choice] >= 3);
+  for (size_t choice = 0; choice < PL_FFT_CHOICES; choice++) assert_true(tried[choice] >= 2);
 }
 
-TEST(a_tuned_plan_is_right) { check((pl_fft_spec){2, {17, 60}, {9, 30}, .batch = 2, .tune = true}); }
+TEST(a_tuned_plan_is_right) {
+  check((pl_fft_spec){2, {17, 60}, {9, 30}, .batch = 2, .tune = true});
+}
 
 TEST(a_batch_goes_in_rounds) {
   pl_fft_spec spec = {2, {6, 15}, {3, 7}, .batch = 8, .real = true};

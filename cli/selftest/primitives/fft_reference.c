@@ -83,7 +83,8 @@ static size_t extent(const pl_fft_spec *spec, size_t a, bool of_spectrum) {
 }
 
 /* Puts a slower axis before those that the indices cover so far, which span `*span` entries. */
-static void extend(pl_pool *pool, fft_reference *r, size_t *span, const size_t *picks, size_t count, size_t outputs) {
+static void extend(pl_pool *pool, fft_reference *r, size_t *span, const size_t *picks, size_t count,
+                   size_t outputs) {
   size_t *indices = pl_alloc(pool, PL_HOST, count * r->count, sizeof *indices);
   for (size_t i = 0; indices && i < count * r->count; i++)
     indices[i] = picks[i / r->count] * *span + (r->indices ? r->indices[i % r->count] : 0);
@@ -95,7 +96,8 @@ static void extend(pl_pool *pool, fft_reference *r, size_t *span, const size_t *
 /* One from each of `count` equal parts of the outputs. */
 static const size_t *pick(pl_pool *pool, size_t count, size_t outputs, uint64_t key) {
   size_t *picks = pl_alloc(pool, PL_HOST, count, sizeof *picks);
-  for (size_t i = 0; picks && i < count; i++) picks[i] = (i * outputs + pl_random(key, i) % outputs) / count;
+  for (size_t i = 0; picks && i < count; i++)
+    picks[i] = (i * outputs + pl_random(key, i) % outputs) / count;
   return picks;
 }
 
@@ -104,8 +106,15 @@ fft_reference fft_reference_of(pl_pool *pool, const pl_fft_spec *spec, bool inve
   fft_reference r = {spec->precision, spec->real && inverse, .count = 1};
   size_t span = 1;
   for (size_t a = spec->dimensions; a--;) {
-    axis x = {spec, inverse, spec->real && a + 1 == spec->dimensions, input, r.values,
-              .outer = spec->batch, .terms = extent(spec, a, inverse), .inner = r.count, .length = spec->length[a]};
+    axis x = {spec,
+              inverse,
+              spec->real && a + 1 == spec->dimensions,
+              input,
+              r.values,
+              .outer = spec->batch,
+              .terms = extent(spec, a, inverse),
+              .inner = r.count,
+              .length = spec->length[a]};
     for (size_t before = 0; before < a; before++) x.outer *= extent(spec, before, inverse);
     x.block = (size_t)ceil(sqrt((double)x.terms));
     size_t outputs = extent(spec, a, !inverse), pitch = x.halved ? spec->pitch : 0;
@@ -131,11 +140,13 @@ double fft_error(const fft_reference *r, const void *result) {
   return r->count ? (double)sqrtl(error / norm) : NAN;
 }
 
-double fft_distance(pl_fft_precision precision, const void *found, const void *expected, double scale, size_t bytes) {
+double fft_distance(pl_fft_precision precision, const void *found, const void *expected,
+                    double scale, size_t bytes) {
   double error = 0, norm = 0;
 #pragma omp parallel for reduction(+ : error, norm) if (bytes > 64 * WORTH_THREADS)
   for (size_t i = 0; i < bytes / real_bytes(precision); i++) {
-    double exact = scale * real_at(precision, expected, i), wrong = real_at(precision, found, i) - exact;
+    double exact = scale * real_at(precision, expected, i),
+           wrong = real_at(precision, found, i) - exact;
     error += wrong * wrong;
     norm += exact * exact;
   }
@@ -150,7 +161,8 @@ size_t fft_points(const pl_fft_spec *spec) {
 
 /* Rounding errors add up like a random walk over the stages. */
 double fft_tolerance(const pl_fft_spec *spec) {
-  return (spec->precision == PL_FFT_DOUBLE ? DBL_EPSILON : FLT_EPSILON) * sqrt(4 + log2((double)fft_points(spec)));
+  return (spec->precision == PL_FFT_DOUBLE ? DBL_EPSILON : FLT_EPSILON) *
+         sqrt(4 + log2((double)fft_points(spec)));
 }
 
 void *fft_random(pl_pool *pool, pl_fft_precision precision, size_t bytes, uint64_t key) {
