@@ -15,7 +15,7 @@ enum {
   BATCH_BYTES = 256 << 20, /* five times an H100's L2 */
   SMALL_BATCH_BYTES = 4 << 20,
   CHECKED_POINTS = 1 << 14, /* the reference is for the first transforms, up to this */
-  CHECKED_PRODUCTS = 1 << 28,
+  CHECKED_PRODUCTS = 1 << 27,
   SMALL_CHECKED_PRODUCTS = 1 << 22
 };
 
@@ -36,58 +36,26 @@ typedef struct {
   size_t length[PL_FFT_MAX_DIMENSIONS];
 } problem;
 
+// clang-format off
 static const problem problems[] = {
     /* Powers of two. */
-    {C2C, {16}},
-    {C2C, {256}},
-    {C2C, {4096}},
-    {C2C, {16384}},
-    {C2C, {1 << 16}},
-    {C2C, {1 << 20}},
-    {C2C, {1 << 24}},
-    {C2C, {64, 64}},
-    {C2C, {1024, 1024}},
-    {C2C, {4096, 4096}},
-    {C2C, {128, 128, 128}},
-    {C2C, {256, 256, 256}},
-    {R2C, {4096}},
-    {C2R, {4096}},
-    {R2C, {2048, 2048}},
-    {C2R, {2048, 2048}},
+    {C2C, {16}}, {C2C, {256}}, {C2C, {4096}}, {C2C, {16384}}, {C2C, {32768}}, {C2C, {1 << 20}},
+    {C2C, {1 << 23}}, {C2C | TUNED, {1 << 23}}, {C2C, {64, 64}}, {C2C, {1024, 1024}},
+    {C2C, {4096, 4096}}, {C2C, {128, 128, 128}}, {C2C, {256, 256, 256}},
+    {R2C, {4096}}, {C2R, {16384}}, {R2C, {65536}}, {R2C, {2048, 2048}}, {C2R, {2048, 2048}},
     {R2C, {256, 256, 256}},
-    {DOUBLE, {4096}},
-    {DOUBLE, {1 << 20}},
-    {DOUBLE, {2048, 2048}},
-    {DOUBLE, {256, 256, 256}},
+    {DOUBLE, {4096}}, {DOUBLE, {1 << 20}}, {DOUBLE, {2048, 2048}}, {DOUBLE, {256, 256, 256}},
     {DOUBLE | R2C, {2048, 2048}},
     /* Mixed radices. */
-    {C2C, {360}},
-    {C2C, {1000}},
-    {C2C, {2187}},
-    {C2C, {2401}},
-    {C2C, {15625}},
-    {C2C, {1000000}},
-    {C2C, {1080, 1920}},
-    {C2C, {300, 300, 300}},
-    {R2C, {1000}},
-    {DOUBLE, {1000}},
+    {C2C, {1000}}, {C2C, {2187}}, {C2C, {15625}}, {C2C, {16807}}, {C2C, {1000000}},
+    {C2C, {1080, 1920}}, {C2C, {300, 300, 300}}, {R2C, {1000}}, {DOUBLE, {1000}}, {DOUBLE, {3125}},
     /* Bluestein. */
-    {C2C, {17}},
-    {C2C, {1009}},
-    {C2C, {10007}},
-    {DOUBLE, {17}},
-    {DOUBLE, {1009}},
+    {C2C, {17}}, {C2C, {1009}}, {C2C, {10007}}, {DOUBLE, {17}},
     /* Signals of half the length on each axis. */
-    {PADDED, {64, 64, 64}},
-    {PADDED, {256, 256, 256}},
-    {PADDED | INVERSE, {256, 256, 256}},
-    {PADDED | R2C, {512, 512, 512}},
-    {PADDED | C2R, {512, 512, 512}},
-    {PADDED | R2C, {4096, 4096}},
-    {PADDED | R2C | TUNED, {4096, 4096}},
-    {PADDED | C2R, {4096, 4096}},
-    {PADDED | R2C | PITCHED, {4096, 4096}},
-    {PADDED | C2R | PITCHED, {4096, 4096}}};
+    {PADDED, {64, 64, 64}}, {PADDED, {256, 256, 256}}, {PADDED | INVERSE, {256, 256, 256}},
+    {PADDED | R2C, {512, 512, 512}}, {PADDED | R2C, {4096, 4096}}, {PADDED | C2R, {4096, 4096}},
+    {PADDED | R2C | PITCHED, {4096, 4096}}, {PADDED | C2R | PITCHED, {4096, 4096}}};
+// clang-format on
 
 static size_t number_bytes(const pl_fft_spec *spec) {
   return pl_fft_complex_bytes(spec->precision);

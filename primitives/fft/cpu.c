@@ -1,5 +1,5 @@
-/* The CPU twin of a pass. It follows the same stages and tables, on a few lines side by side in
- * vectors, and computes in double precision whatever the arrays hold. */
+/* The CPU twin of a pass. It follows the same stages and tables, on a few lines side by side,
+ * and computes in double precision whatever the arrays hold. */
 #include <complex.h>
 #include <math.h>
 #include <omp.h>
@@ -7,11 +7,12 @@
 
 #include "primitives/fft/pass.h"
 
+#define UNROLL _Pragma("GCC unroll 4")
+
 enum { LANES = 4, WORTH_THREADS = 1 << 14 };
 
-typedef double vector __attribute__((vector_size(LANES * sizeof(double))));
 typedef struct {
-  vector re, im;
+  double re[LANES], im[LANES];
 } numbers;
 
 typedef struct {
@@ -108,40 +109,51 @@ static void write_entry(const pl_fft_pass *pass, pl_fft_line at, uint32_t k, dou
     write_number(pass, index, out->conjugate ? conj(z) : z);
 }
 
-/* Outputs k and R − k share their products with the sums and differences of inputs n and R − n.
- * `roots` has the powers of exp(2πi/R). */
-static void butterfly(numbers *out, const numbers *in, size_t step, uint32_t radix,
-                      const double complex *roots) {
-  numbers sum[PL_FFT_MAX_RADIX / 2 + 1], difference[PL_FFT_MAX_RADIX / 2 + 1];
-  for (uint32_t n = 1; 2 * n <= radix; n++) {
-    const numbers *low = &in[n * step], *high = &in[(radix - n) * step];
-    sum[n] = low == high ? *low : (numbers){low->re + high->re, low->im + high->im};
-    difference[n] = (numbers){low->re - high->re, low->im - high->im};
+static void add_multiple(numbers *restrict total, const numbers *restrict z, double x) {
+  UNROLL
+  for (size_t l = 0; l < LANES; l++) total->re[l] += z->re[l] * x, total->im[l] += z->im[l] * x;
+}
+
+/* (even − i·sign·odd)·w */
+static void combine(numbers *restrict out, const numbers *even, const numbers *odd, double sign,
+                    double complex w) {
+  UNROLL
+  for (size_t l = 0; l < LANES; l++) {
+    double re = even->re[l] + sign * odd->im[l], im = even->im[l] - sign * odd->re[l];
+    out->re[l] = re * creal(w) - im * cimag(w);
+    out->im[l] = re * cimag(w) + im * creal(w);
   }
-  for (uint32_t k = 0; 2 * k <= radix; k++) {
-    numbers even = *in, odd = {{0}, {0}};
-    for (uint32_t n = 1, power = k; 2 * n <= radix;
-         n++, power += power + k < radix ? k : k - radix) {
-      even.re += sum[n].re * creal(roots[power]), even.im += sum[n].im * creal(roots[power]);
-      odd.re += difference[n].re * cimag(roots[power]),
-          odd.im += difference[n].im * cimag(roots[power]);
+}
+
+/* Outputs k and R − k share their products with the sums and differences of inputs n and R − n.
+ * `roots` has the powers of exp(2πi/R), and `w` the twiddles. */
+static void butterfly(numbers *v, size_t step, size_t radix, const double complex *roots,
+                      const double complex *w) {
+  numbers first = *v, sum[PL_FFT_MAX_RADIX / 2 + 1], difference[PL_FFT_MAX_RADIX / 2 + 1];
+  for (size_t n = 1; 2 * n <= radix; n++) {
+    sum[n] = difference[n] = v[n * step];
+    if (2 * n < radix) add_multiple(&sum[n], &v[(radix - n) * step], 1);
+    add_multiple(&difference[n], &v[(radix - n) * step], -1);
+  }
+  for (size_t k = 0; 2 * k <= radix; k++) {
+    numbers even = first, odd = {0};
+    for (size_t n = 1, power = 0; 2 * n <= radix; n++) {
+      power = power + k < radix ? power + k : power + k - radix;
+      add_multiple(&even, &sum[n], creal(roots[power]));
+      add_multiple(&odd, &difference[n], cimag(roots[power]));
     }
-    out[radix - k] = (numbers){even.re - odd.im, even.im + odd.re};
-    out[k] = (numbers){even.re + odd.im, even.im - odd.re};
+    if (k) combine(&v[(radix - k) * step], &even, &odd, -1, w[radix - k]);
+    combine(&v[k * step], &even, &odd, 1, w[k]);
   }
 }
 
 static void run_stage(const group *g, const pl_fft_stage *stage, const double complex *roots) {
-  double complex w[PL_FFT_MAX_RADIX];
+  double complex w[PL_FFT_MAX_RADIX] = {0};
   for (const pl_fft_slot *slot = stage->slots; slot < stage->slots + stage->butterflies; slot++) {
     if (slot == stage->slots || slot->column != slot[-1].column)
       for (uint32_t k = 0; k < stage->radix; k++)
         w[k] = twiddle(g->pass, stage->twiddles, slot->column, k);
-    numbers *entries = g->tile + slot->place, v[PL_FFT_MAX_RADIX + 1];
-    butterfly(v, entries, stage->step, stage->radix, roots);
-    for (uint32_t k = 0; k < stage->radix; k++)
-      entries[k * stage->step] = (numbers){v[k].re * creal(w[k]) - v[k].im * cimag(w[k]),
-                                           v[k].re * cimag(w[k]) + v[k].im * creal(w[k])};
+    butterfly(g->tile + slot->place, stage->step, stage->radix, roots, w);
   }
 }
 

@@ -88,10 +88,13 @@ pl_fft_factors pl_fft_even_split(size_t n, size_t count, size_t limit) {
   return (pl_fft_factors){0};
 }
 
+/* A short transform has so little error of its own that Bluestein's two would more than double it,
+ * unless they have the most accurate radices. */
 size_t pl_fft_convolution_length(size_t n) {
+  enum { SHORT = 512 };
   static const size_t odd_parts[] = {1, 3, 5, 7, 9, 15};
   size_t shortest = SIZE_MAX;
-  for (size_t i = 0; i < PL_LENGTH(odd_parts); i++) {
+  for (size_t i = 0; i < (n <= SHORT ? 1 : PL_LENGTH(odd_parts)); i++) {
     size_t length = odd_parts[i];
     while (length < 2 * n - 1) length *= 2;
     shortest = pl_min(shortest, length);

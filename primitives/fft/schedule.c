@@ -174,13 +174,16 @@ static bool prepare_legs(leg *forward, leg *inverse, pl_fft_tables *tables, cons
   if (axis->parts.count == 1)
     *shape.lengths.factor = axis->bluestein.length ? axis->bluestein.length : length;
   if (is_before_real_axis(plan, a)) shape.inner = aligned_row(plan), shape.width = half_row(plan);
+  if (axis->kind == PL_FFT_PAIRED_AXIS && !axis->bluestein.length)
+    shape.pairs = PL_FFT_WRITES_PAIRS;
   *forward = (leg){.axis = axis};
   if (axis->kind == PL_FFT_PAIRED_AXIS)
     forward->pair_roots = pl_fft_powers(tables, axis->length, length / 2 + 1);
   if (!pl_fft_tile_axis(&forward->chain, tables, shape, recipe)) return false;
   *inverse = *forward;
-  shape.loads_pairs = axis->kind == PL_FFT_PAIRED_AXIS && !axis->bluestein.length;
-  return !shape.loads_pairs || pl_fft_tile_axis(&inverse->chain, tables, shape, recipe);
+  if (!shape.pairs) return true;
+  shape.pairs = PL_FFT_READS_PAIRS;
+  return pl_fft_tile_axis(&inverse->chain, tables, shape, recipe);
 }
 
 pl_fft_schedule *pl_fft_schedule_create(const pl_fft *plan, const pl_fft_recipe *recipes) {

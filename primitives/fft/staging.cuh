@@ -39,7 +39,7 @@ struct Staging {
 
   PL_FFT_INLINE void drain() const {
     if (pass.out.format == PL_FFT_AS_PAIRED)
-      drain_pairs();
+      pass.out.order.across ? drain_folded_pairs() : drain_pairs();
     else if (is_rows(pass.out))
       drain_rows();
     else
@@ -139,23 +139,38 @@ struct Staging {
   }
 
   PL_FFT_INLINE void drain_pairs() const {
+    uint32_t length = pass.tile.length;
+    move<3>(
+        pass.out.order, length / 2 + 1,
+        [&](pl_fft_item item) {
+          uint32_t k = item.index;
+          return Pair<Real>{after(item, k), after(item, k ? length - k : 0)}.untangled(
+              look_up<Real>(pass.out.roots.low, k));
+        },
+        [&](pl_fft_item item, Pair<Real> pair) {
+          output(item)[item.index] = pair.low;
+          output(item)[length - item.index] = pair.high;
+        });
+  }
+
+  // In the last pass of a long axis, a pair comes from two lines.
+  PL_FFT_INLINE void drain_folded_pairs() const {
     const pl_fft_side &out = pass.out;
     uint32_t half = pl_fft_half(&out);
-    move<3>(
+    move<2>(
         out.order, pass.tile.length / 2 + 1,
         [&](pl_fft_item item) {
           pl_fft_line at = pl_fft_locate(&pass, true, number(item));
           pl_fft_item mirror = pl_fft_mirror(&pass, at, item);
-          return PairAt{{after(item, item.index), after(mirror, mirror.index)},
-                        at.origin,
-                        at.first + item.index * at.step};
+          uint32_t k = at.first + item.index * at.step;
+          Pair<Real> pair = {after(item, item.index), after(mirror, mirror.index)};
+          return PairAt{pair.untangled(root<Real>(out.roots, k <= half / 2 ? k : 0)), at.origin, k};
         },
         [&](pl_fft_item, PairAt x) {
-          if (2 * x.position > half) return;
-          Pair<Real> pair = x.pair.untangled(root<Real>(out.roots, x.position));
+          if (x.position > half / 2) return;
           Number *row = static_cast<Number *>(pass.to) + x.origin;
-          row[x.position] = pair.low;
-          row[half - x.position] = pair.high;
+          row[x.position] = x.pair.low;
+          row[half - x.position] = x.pair.high;
         });
   }
 

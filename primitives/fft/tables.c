@@ -7,10 +7,7 @@
 
 typedef long double complex number;
 
-enum {
-  WORTH_THREADS = 1 << 12,
-  MOST_PLAIN_POWERS = 1 << 14 /* more would not stay in cache, and are split into two tables */
-};
+enum { WORTH_THREADS = 1 << 12 };
 
 /* exp(−2πi·power/order) */
 static number root(size_t power, size_t order) {
@@ -60,7 +57,7 @@ static number power_entry(const formula *f, size_t index) {
 pl_fft_roots pl_fft_powers(pl_fft_tables *tables, size_t order, size_t count) {
   pl_fft_roots roots = {0};
   size_t low = 1;
-  for (; (count > MOST_PLAIN_POWERS ? low * low : low) < count; low *= 2) roots.low_bits++;
+  for (; (count > PL_FFT_PLAIN_POWERS ? low * low : low) < count; low *= 2) roots.low_bits++;
   roots.low =
       tabulate(tables, pl_min(low, count), power_entry, (formula){.order = order, .step = 1});
   if (low < count)

@@ -14,6 +14,9 @@ typedef struct {
 /* Column c is for the root exp(−2πi·c/(radix·columns)). */
 pl_fft_twiddles pl_fft_twiddles_for(pl_fft_tables *tables, size_t radix, size_t columns);
 
+/* So many powers need only the low table, and a line that fits in a tile needs no more. */
+enum { PL_FFT_PLAIN_POWERS = 1 << 14 };
+
 /* The first `count` powers of exp(−2πi/order). */
 pl_fft_roots pl_fft_powers(pl_fft_tables *tables, size_t order, size_t count);
 

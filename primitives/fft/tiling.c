@@ -13,7 +13,7 @@ enum {
   MOST_MERGED_STAGES = 5
 };
 
-enum { WARP = 32, CPU_TILE_BYTES = 128 << 10, LONGEST_LINE = 1 << 15 };
+enum { WARP = 32, CPU_TILE_BYTES = 128 << 10, LONGEST_LINE = 2 * PL_FFT_PLAIN_POWERS - 1 };
 
 typedef struct {
   pl_fft_tables *tables;
@@ -36,26 +36,33 @@ static size_t longest_column(const fitting *f) {
   return f->capacity * f->size / PL_FFT_SECTOR_BYTES;
 }
 
+static pl_fft_factors reversed(pl_fft_factors split) {
+  pl_fft_factors other = split;
+  for (size_t i = 0; i < split.count; i++) other.factor[i] = split.factor[split.count - 1 - i];
+  return other;
+}
+
+/* The longest pass goes first; but for pairs last, if its tile is still of a good width. */
 static pl_fft_factors usual_split(const fitting *f, size_t length) {
-  size_t column = longest_column(f),
-         limits[PL_FFT_MAX_PASSES] = {f->shape.inner > 1 ? column : f->capacity,
-                                      pl_min(column, LONGEST_SPLIT), column, column};
+  size_t column = longest_column(f), whole = f->shape.inner > 1 ? column : f->capacity;
+  size_t limits[PL_FFT_MAX_PASSES] = {whole, pl_min(column, LONGEST_SPLIT), column, column};
   pl_fft_factors split = {0};
   for (size_t i = 0; !split.count && i < PL_FFT_MAX_PASSES; i++)
     split = pl_fft_even_split(length, i + 1, limits[i]);
-  return split;
+  return f->shape.pairs && *split.factor * GOOD_WIDTH_BYTES <= LARGE_TILE_BYTES ? reversed(split)
+                                                                                : split;
 }
 
-/* The alternatives are a pass more, a pass fewer, and the shortest pass first. */
+/* The alternatives are a pass more, a pass fewer, and the other order. */
 static pl_fft_factors chosen_split(const fitting *f, size_t length) {
-  pl_fft_factors usual = usual_split(f, length), reversed = usual;
-  size_t count = usual.count, rank = f->rank[PL_FFT_SPLIT];
-  for (size_t i = 0; i < count; i++) reversed.factor[i] = usual.factor[count - 1 - i];
-  if (rank == 0) return usual;
-  if (rank == 1 && count < PL_FFT_MAX_PASSES)
-    return pl_fft_even_split(length, count + 1, longest_column(f));
-  if (rank == 2 && count > 1) return pl_fft_even_split(length, count - 1, 2 * longest_column(f));
-  return rank == 3 && *reversed.factor != *usual.factor ? reversed : (pl_fft_factors){0};
+  pl_fft_factors usual = usual_split(f, length), other = reversed(usual), none = {0};
+  size_t count = usual.count, column = longest_column(f);
+  switch (f->rank[PL_FFT_SPLIT]) {
+    case 0: return usual;
+    case 1: return count < PL_FFT_MAX_PASSES ? pl_fft_even_split(length, count + 1, column) : none;
+    case 2: return count > 1 ? pl_fft_even_split(length, count - 1, 2 * column) : none;
+    default: return *other.factor != *usual.factor ? other : none;
+  }
 }
 
 static size_t varied(size_t usual, size_t rank) {
@@ -112,7 +119,7 @@ static bool usually_prefetches(const fitting *f, const pl_fft_pass *pass) {
 
 static bool choose_radices(const fitting *f, const pl_fft_pass *pass, pl_fft_factors *radices,
                            pl_fft_factors parts) {
-  bool paired = f->shape.loads_pairs && pass->done.value == 1;
+  bool paired = f->shape.pairs == PL_FFT_READS_PAIRS && pass->done.value == 1;
   bool may_be_wide = parts.count == 1 && f->tables->precision == PL_FFT_SINGLE;
   size_t rank = f->rank[PL_FFT_RADICES], stages = 0;
   for (size_t i = 0; i < parts.count; stages += radices[i++].count) {

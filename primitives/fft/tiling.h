@@ -28,7 +28,7 @@ typedef struct {
   pl_fft_factors lengths; /* one that is smooth, or several that fit in a tile */
   size_t inner, width;    /* as in a pass */
   size_t stride;          /* the one along the axis that is least well aligned */
-  bool loads_pairs;
+  enum { PL_FFT_NO_PAIRS, PL_FFT_WRITES_PAIRS, PL_FFT_READS_PAIRS } pairs;
 } pl_fft_shape;
 
 /* The passes that transform it. They lack only their sides' formats and places in memory. */
