@@ -7,7 +7,8 @@ TEST_TOOL := $(BUILD)/tests/equal_up_to_scale
 TEST_SUPPORT := $(BUILD)/tests/support.a
 
 $(TEST_SUPPORT): $(call objects,$(addprefix tests/support/,support.c solver.c table.c) \
-    tests/field/emulation.cpp $(filter-out cli/main.c,$(CLI_SOURCES)))
+    tests/field/emulation.cpp tests/primitives/fft_emulation.cpp \
+    $(filter-out cli/main.c,$(CLI_SOURCES)))
 	$(call show,AR  ,$@) rm -f $@ && $(AR) qcs $@ $^
 
 $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(TEST_SUPPORT) $(LIBRARY)

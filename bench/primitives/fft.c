@@ -181,9 +181,10 @@ static void compare(bench *b, bench_result *result, const contestant *ours) {
     compete(b, &theirs);
     sprintf(result->remark + length, ", %.2f of cuFFT's", ours->error / theirs.error);
   }
-  strcpy(result->baseline, !theirs.peer           ? "a copy"
-                           : *ours->spec.unpadded ? "cuFFT on the padded array"
-                                                  : "cuFFT");
+  snprintf(result->baseline, sizeof result->baseline, "%s",
+           !theirs.peer           ? "a copy"
+           : *ours->spec.unpadded ? "cuFFT on the padded array"
+                                  : "cuFFT");
   result->baseline_seconds = theirs.peer ? theirs.seconds : time_copy(b, ours->bytes[1]);
   fft_peer_free(theirs.peer);
 }

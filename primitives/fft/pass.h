@@ -7,7 +7,9 @@
  *
  * Within a pass, lines are held in a tile and transformed in place, a stage for each radix. Tables
  * say where each butterfly finds its entries, so a line can also be a small array of several axes.
- */
+ *
+ * An even number of reals is transformed as half as many complex numbers, its pairs. The two
+ * spectra are converted into each other an entry and its mirror image at a time. */
 #ifndef PL_PRIMITIVES_FFT_PASS_H
 #define PL_PRIMITIVES_FFT_PASS_H
 
@@ -138,16 +140,16 @@ typedef struct {
   uint32_t extent;     /* positions from here on are read as zeros, or not written */
   bool conjugate;
   const void *factors; /* one for each position, or NULL */
-  pl_fft_roots roots;  /* for pairs: of the order of the reals, up to a quarter turn */
+  pl_fft_roots roots;  /* for pairs: exp(−2πi·k/reals), up to a quarter turn */
 
   bool direct;        /* the stage at this end moves its own entries, past the tile */
   pl_fft_order order; /* of the entries or pairs, if it does not */
 } pl_fft_side;
 
-/* For pairs, the length of the axis. Entries k and that less k are converted together. */
+/* The number of pairs on the axis. The mirror image of entry k is this less k. */
 PL_SHARED uint32_t pl_fft_half(const pl_fft_side *paired) { return paired->extent - 1; }
 
-/* A pass with no stages only converts rows between PL_FFT_AS_COMPLEX and PL_FFT_AS_PAIRED. */
+/* With no stages, it only converts rows between PL_FFT_AS_COMPLEX and PL_FFT_AS_PAIRED. */
 typedef struct {
   pl_fft_precision precision;
   pl_fft_tile tile;
@@ -182,13 +184,14 @@ PL_SHARED uint32_t pl_fft_folded(uint32_t n, uint32_t done) {
   return n % 2 == 0 ? n / 2 : n == 1 ? done / 2 : done - n / 2;
 }
 
-/* The other entry of an output's pair. */
+/* Where the tile has the mirror image of an output's entry. */
 PL_SHARED pl_fft_item pl_fft_mirror(const pl_fft_pass *pass, pl_fft_line at, pl_fft_item item) {
   if (at.first && 2 * at.first != at.step) item.line ^= 1;
   if (at.first || item.index) item.index = pass->tile.length - item.index - (at.first > 0);
   return item;
 }
 
+/* A line that is not stored gets positions beyond any extent. */
 PL_SHARED pl_fft_line pl_fft_locate(const pl_fft_pass *pass, bool output, uint32_t line) {
   pl_fft_line at = {0, 0, 1, 0};
   if (pass->in.order.across) { /* otherwise the lines are whole rows */

@@ -1,6 +1,5 @@
 /* Strings the passes of all axes together, and says where each reads and writes. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "primitives/fft/plan.h"
@@ -16,11 +15,11 @@ static bool is_before_real_axis(const pl_fft *plan, size_t a) {
   return a + 2 == plan->axes && plan->axis[a + 1].kind != PL_FFT_COMPLEX_AXIS;
 }
 
+static size_t half_row(const pl_fft *plan) { return plan->axis[plan->axes - 1].length / 2 + 1; }
+
 /* Half a spectrum's rows have odd lengths, and a tile of their columns would write parts of
  * sectors. That is slow, unless it has just read them. So long rows are rounded up where the plan
  * is free to. */
-static size_t half_row(const pl_fft *plan) { return plan->axis[plan->axes - 1].length / 2 + 1; }
-
 static size_t aligned_row(const pl_fft *plan) {
   size_t row = half_row(plan), unit = row > 256 ? 16 : row > 32 ? 4 : 1;
   return pl_ceil_div(row, unit) * unit;
@@ -63,6 +62,7 @@ static bool can_load_pairs(const pl_fft_pass *pass) {
   return pass->tile.stage->radix <= PL_FFT_MAX_PAIRED_RADIX;
 }
 
+/* Joins what a side is in memory to how the tile takes it. A stage can move only plain numbers. */
 static pl_fft_side attached(pl_fft_side side, const pl_fft_side *tiled, size_t length,
                             bool moves_pairs) {
   bool paired = side.format == PL_FFT_AS_PAIRED;
@@ -106,12 +106,11 @@ static void add_transform(pl_fft_route *route, const leg *l, pl_fft_side in, pl_
 }
 
 static void add_conversion(pl_fft_route *route, const leg *l, pl_fft_side in, pl_fft_side out) {
-  pl_fft_divisor one = pl_fft_divisor_of(1);
   uint32_t length = (uint32_t)pl_fft_complex_length(l->axis);
-  in.order.fastest = pl_fft_divisor_of(length / 2 + 1);
-  add_step(route, l,
-           (pl_fft_pass){
-               l->chain.pass->precision, {.length = length}, one, one, one, .in = in, .out = out});
+  pl_fft_pass pass = {l->chain.pass->precision, {.length = length}, .in = in, .out = out};
+  pass.inner = pass.done = pass.rest = pl_fft_divisor_of(1);
+  pass.in.order.fastest = pl_fft_divisor_of(length / 2 + 1);
+  add_step(route, l, pass);
 }
 
 /* Whether the chain's own passes can convert pairs. A tile of columns that writes them has its
@@ -129,8 +128,8 @@ static bool takes_pairs(const leg *l, pl_fft_direction direction) {
 static void add_axis(pl_fft_route *route, const pl_fft *plan, const leg *l,
                      pl_fft_direction direction) {
   size_t a = (size_t)(l->axis - plan->axis);
-  pl_fft_side signal = signal_side(plan, a, direction),
-              spectrum = spectrum_side(plan, a, direction);
+  pl_fft_side signal = signal_side(plan, a, direction);
+  pl_fft_side spectrum = spectrum_side(plan, a, direction);
   pl_fft_side whole = packed(PL_FFT_AS_COMPLEX, pl_fft_complex_length(l->axis), 1);
   bool converts = spectrum.format == PL_FFT_AS_PAIRED && !takes_pairs(l, direction);
   spectrum.roots = l->pair_roots;
@@ -164,21 +163,28 @@ static void describe(pl_fft_schedule *s, const leg *l) {
   }
 }
 
-/* Both directions have the same passes, unless the inverse loads pairs. */
+static pl_fft_shape shape_of(const pl_fft *plan, size_t a) {
+  const pl_fft_axis *axis = &plan->axis[a];
+  pl_fft_shape shape = {.outer = plan->batch * axis->outer, .lengths = axis->parts};
+  shape.inner = shape.width = shape.stride = axis->inner;
+  if (is_before_real_axis(plan, a)) shape.inner = aligned_row(plan), shape.width = half_row(plan);
+  if (axis->bluestein.length) {
+    *shape.lengths.factor = axis->bluestein.length;
+  } else if (axis->kind == PL_FFT_PAIRED_AXIS) {
+    *shape.lengths.factor = pl_fft_complex_length(axis);
+    shape.pairs = PL_FFT_WRITES_PAIRS;
+  }
+  return shape;
+}
+
+/* Both directions have the same passes, unless the inverse reads pairs. */
 static bool prepare_legs(leg *forward, leg *inverse, pl_fft_tables *tables, const pl_fft *plan,
                          size_t a, pl_fft_recipe recipe) {
   const pl_fft_axis *axis = &plan->axis[a];
-  size_t length = pl_fft_complex_length(axis);
-  pl_fft_shape shape = {plan->batch * axis->outer, axis->parts, axis->inner, axis->inner,
-                        .stride = axis->inner};
-  if (axis->parts.count == 1)
-    *shape.lengths.factor = axis->bluestein.length ? axis->bluestein.length : length;
-  if (is_before_real_axis(plan, a)) shape.inner = aligned_row(plan), shape.width = half_row(plan);
-  if (axis->kind == PL_FFT_PAIRED_AXIS && !axis->bluestein.length)
-    shape.pairs = PL_FFT_WRITES_PAIRS;
+  pl_fft_shape shape = shape_of(plan, a);
   *forward = (leg){.axis = axis};
   if (axis->kind == PL_FFT_PAIRED_AXIS)
-    forward->pair_roots = pl_fft_powers(tables, axis->length, length / 2 + 1);
+    forward->pair_roots = pl_fft_powers(tables, axis->length, axis->length / 4 + 1);
   if (!pl_fft_tile_axis(&forward->chain, tables, shape, recipe)) return false;
   *inverse = *forward;
   if (!shape.pairs) return true;

@@ -129,7 +129,8 @@ static pl_fft_order order_of(const pl_fft_tile *tile, bool across, size_t items_
   return (pl_fft_order){across, pl_fft_divisor_of(across ? tile->lines : items_in_line)};
 }
 
-/* Whether a stage's threads would move whole sectors, or at least `least_bytes` at a time. */
+/* A side is direct if the stage at that end has the index's top digit, and its threads would move
+ * at least `least_bytes` together. */
 static pl_fft_side side_of(const pl_fft_pass *pass, bool across, digit d, uint32_t weight,
                            size_t least_bytes) {
   bool is_top = weight * d.radix == pass->tile.length;

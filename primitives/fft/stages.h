@@ -5,9 +5,9 @@
 #include "primitives/fft/factor.h"
 #include "primitives/fft/tables.h"
 
-/* Needs the pass's divisors and its tile's length and lines. A line is an array with the lengths in
- * `parts`, slowest first, and `radices` has those of each. The tile, with its gaps, comes to at
- * most `capacity` numbers. */
+/* Needs the pass's divisors and its tile's length and lines. A line is an array of `parts` axes,
+ * slowest first, each with its `radices`. With its gaps, the tile has at most `capacity` numbers.
+ */
 void pl_fft_lay_out(pl_fft_pass *pass, pl_fft_tables *tables, const pl_fft_factors *radices,
                     size_t parts, size_t capacity);
 

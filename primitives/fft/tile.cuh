@@ -40,6 +40,7 @@ PL_FFT_INLINE void visit_stored(Number *array, const pl_fft_side &side, pl_fft_l
     unroll<R - 1>([&](auto k) { visit_if(k.value, first + k.value * step < side.extent); });
 }
 
+// The first stage loads into registers and the last stores from them, where the sides allow it.
 template <typename Real, typename Block, unsigned... kRadices>
 struct Tile : Staging<Real, Block> {
   using Base = Staging<Real, Block>;
@@ -69,6 +70,7 @@ struct Tile : Staging<Real, Block> {
  private:
   enum Role { kLoads, kLoadsPairs, kWithin, kStores };
 
+  // Finds the code for the stage's radix. Within the tile, lines that do not exist do no harm.
   template <Role kRole, unsigned R, unsigned... kOthers>
   PL_FFT_INLINE void run_stage(const pl_fft_stage &stage) const {
     if constexpr (sizeof...(kOthers) > 0)
@@ -120,8 +122,8 @@ struct Tile : Staging<Real, Block> {
   PL_FFT_INLINE void load_pairs(Number (&v)[R], pl_fft_item item, uint32_t butterflies) const {
     pl_fft_line at = pl_fft_locate(&pass, false, Base::number(item));
     uint32_t first = at.first + item.index * at.step, step = butterflies * at.step;
-    const Number *row = static_cast<const Number *>(pass.from) + at.origin, *low = row + first,
-                 *high = row + (step - first);
+    const Number *row = static_cast<const Number *>(pass.from) + at.origin;
+    const Number *low = row + first, *high = row + (step - first);
     Number w = root<Real>(pass.in.roots, first);
     unroll<R>([&](auto k) {
       v[k.value] = *low;

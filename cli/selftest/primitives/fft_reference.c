@@ -116,10 +116,12 @@ fft_reference fft_reference_of(pl_pool *pool, const pl_fft_spec *spec, bool inve
               .inner = r.count,
               .length = spec->length[a]};
     for (size_t before = 0; before < a; before++) x.outer *= extent(spec, before, inverse);
-    x.block = (size_t)ceil(sqrt((double)x.terms));
+    x.block = 1;
+    while (x.block * x.block < x.terms) x.block++;
     size_t outputs = extent(spec, a, !inverse), pitch = x.halved ? spec->pitch : 0;
     x.pitch = inverse && pitch ? pitch : x.terms;
-    size_t count = pl_clamp(products / x.outer / x.terms / x.inner, FEWEST_PICKS, outputs);
+    size_t count =
+        pl_clamp(products / pl_max(x.outer * x.terms * x.inner, 1), FEWEST_PICKS, outputs);
     const size_t *picks = pick(pool, count, outputs, pl_random(key, a));
     r.values = sum_axis(pool, &x, picks, count);
     extend(pool, &r, &span, picks, count, !inverse && pitch ? pitch : outputs);
