@@ -130,6 +130,35 @@ class Field {
     return reduce(acc);
   }
 
+  // a·b/2^(32·N), for one product alone: the radix is not R, as no sum needs the headroom.
+  //
+  // Each limb of b adds a multiple of a, then one of p that clears the low limb. The sum is kept as
+  // even + 2^32·odd, so that the products of every other limb of a form one unbroken carry chain.
+  PL_INLINE E mul(E a, E b) const {
+    Limb sums[2][N + 1] = {};
+    PL_UNROLL
+    for (int i = 0; i < N; i++) {
+      Limb(&even)[N + 1] = sums[i % 2], (&odd)[N + 1] = sums[1 - i % 2];
+      // Dividing by 2^32 makes odd the even part, and even, less two limbs, the odd part.
+      Chain chain;
+      even[0] = chain.add_first(even[0], odd[1]);
+      PL_UNROLL
+      for (int k = 0; k <= N; k++) odd[k] = k + 2 <= N ? odd[k + 2] : 0;
+      PL_UNROLL
+      for (int k = 0; k < N; k += 2) chain.mad(odd[k], odd[k + 1], a[k + 1], b[i]);
+      odd[N] = chain.add_last(0, 0);
+      add_alternate(even, a.limb, b[i]);
+      const Limb m = even[0] * neg_inverse_;
+      add_alternate(odd, p_.limb + 1, m);
+      add_alternate(even, p_.limb, m);
+    }
+    E low, high;
+    memcpy(&low, sums[0], sizeof low);
+    memcpy(&high, sums[1] + 1, sizeof high);
+    const Limb carry = add_limbs(low, high);
+    return subtract_once(low, sums[0][N] + carry);
+  }
+
   PL_INLINE E r_squared() const { return r_squared_; }
 
   // t/2^32, for t below 2^32·p.
@@ -171,6 +200,15 @@ class Field {
   }
 
  private:
+  // sum += factor·Σ limbs[k]·2^(32·k), over the even k below N.
+  PL_INLINE static void add_alternate(Limb (&sum)[N + 1], const Limb *limbs, Limb factor) {
+    Chain chain;
+    chain.mad_first(sum[0], sum[1], limbs[0], factor);
+    PL_UNROLL
+    for (int k = 2; k < N; k += 2) chain.mad(sum[k], sum[k + 1], limbs[k], factor);
+    sum[N] = chain.add_last(sum[N], 0);
+  }
+
   // t mod p, for t = a + top·2^(32·N) below 2p.
   PL_INLINE E subtract_once(E a, Limb top) const {
     E less = a;

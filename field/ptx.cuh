@@ -45,6 +45,13 @@ class Chain {
                  : "+&r"(lo), "+r"(hi)
                  : "r"(a), "r"(b));
   }
+
+  // The same with a carry in, which makes it IMAD.WIDE.X.
+  PL_INLINE void mad(Limb &lo, Limb &hi, Limb a, Limb b) {
+    asm volatile("madc.lo.cc.u32 %0, %2, %3, %0;\n\tmadc.hi.cc.u32 %1, %2, %3, %1;"
+                 : "+&r"(lo), "+r"(hi)
+                 : "r"(a), "r"(b));
+  }
 #else
   PL_INLINE Limb add_first(Limb a, Limb b) { return keep(uint64_t{a} + b); }
   PL_INLINE Limb add(Limb a, Limb b) { return keep(uint64_t{a} + b + flag_); }
@@ -54,8 +61,13 @@ class Chain {
   PL_INLINE Limb sub_last(Limb a, Limb b) { return a - b - flag_; }
 
   PL_INLINE void mad_first(Limb &lo, Limb &hi, Limb a, Limb b) {
+    flag_ = 0;
+    mad(lo, hi, a, b);
+  }
+
+  PL_INLINE void mad(Limb &lo, Limb &hi, Limb a, Limb b) {
     uint64_t product = uint64_t{a} * b;
-    lo = add_first(lo, static_cast<Limb>(product));
+    lo = add(lo, static_cast<Limb>(product));
     hi = add(hi, static_cast<Limb>(product >> 32));
   }
 
