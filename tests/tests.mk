@@ -20,6 +20,19 @@ $(BUILD)/tests/lanczos/m-faults: TEST_LDFLAGS := \
   $(foreach f,step_plan lu_invert strip_load context_create operator_lift guard_roll_back, \
     -Wl,--wrap=pl_$f)
 
+# The butterflies' kernels are compiled for the host as well, and their tests run them there too.
+EMULATED := $(addprefix primitives/,walsh/transform butterfly/modular sort/network sort/ends)
+PLACED_TESTS := $(addprefix $(BUILD)/tests/primitives/t-,walsh boolean ntt sort checks)
+
+$(BUILD)/obj/%.emulated.o: %.cu $(BUILD)/settings
+	$(call show,CXX ,$<) $(CXX) $(PL_CPPFLAGS) $(PL_CXXFLAGS) $(CXXFLAGS) -fno-strict-aliasing \
+	  -include tests/primitives/emulator.cuh -MMD -MP -c -o $@ -x c++ $<
+
+$(TEST_SUPPORT): $(call objects,$(addprefix tests/primitives/,places.c emulator.cpp) \
+    $(EMULATED:=.emulated))
+
+$(PLACED_TESTS): TEST_LDFLAGS := -Wl,--wrap=pl_kernels_of
+
 $(TEST_TOOL): $(call objects,tests/support/equal_up_to_scale.c)
 	$(link)
 
