@@ -7,8 +7,8 @@
 #include "primitives/sort/order.h"
 
 enum {
-  CPU_NETWORK_LONGEST = 32,
-  GPU_TILE_LEVELS = 13, /* up to here the network makes one pass, and nothing comes near it */
+  CPU_KEYS_PER_BYTE = 5, /* up to here, radix spends longer on its counts than on the keys */
+  GPU_TILE_LEVELS = 13,  /* up to here the network makes one pass, and nothing comes near it */
   FITTED_MULTIPROCESSORS = 132
 };
 
@@ -57,7 +57,7 @@ static double blocks_time(const pl_device *device, pl_sort_shape shape) {
 }
 
 bool pl_sort_prefers_network(const pl_device *device, pl_sort_shape shape) {
-  if (!device->is_gpu) return shape.length <= CPU_NETWORK_LONGEST;
+  if (!device->is_gpu) return shape.length <= CPU_KEYS_PER_BYTE * pl_key_bytes(shape.key_type);
   return pl_log(shape.length) <= GPU_TILE_LEVELS ||
          network_time(device, shape) <
              fmin(single_rows_time(device, shape), blocks_time(device, shape));

@@ -62,6 +62,28 @@ TEST(small_primes_up_to_their_longest) {
   expect_lengths(test_field("2^255-19"), 0, 1);
 }
 
+/* The transform of a single 1 at j is ω^(j·k). A GPU gets the longest row that fits it well. */
+TEST(the_longest_row) {
+  const size_t fits = pl_power(pl_log(here.queue->device->memory_bytes / 128));
+  const size_t length = by_place(1 << 18, 1 << 12, pl_min(fits, PL_LONGEST));
+  const size_t j = pl_stream_next(&t->random) % length | 1;
+  pl_ntt_plan *plan = plan_for(test_field("2^64-2^32+1"), length, NULL);
+  pl_word root[2], expected[2] = {1}, *data = pl_alloc(&t->pool, PL_DEVICE, length, sizeof root);
+  pl_device_copy(t->pool.device, data + 2 * j, expected, sizeof expected);
+  assert_int_equal(pl_ntt_root(plan, root, length), PL_OK);
+  assert_int_equal(pl_ntt(plan, PL_NTT_FORWARD, data, length, 1), PL_OK);
+  mpz_t power, root_view, p_view;
+  mpz_init(power);
+  for (size_t k = 0; k < length; k += length / 1021) {
+    mpz_powm_ui(power, pl_field_view(&t->field, root_view, root), j * k,
+                pl_field_view(&t->field, p_view, t->field.p));
+    pl_field_set_mpz(&t->field, expected, power);
+    assert_true(case_equal(&t->pool, data + 2 * k, expected, sizeof expected));
+  }
+  mpz_clear(power);
+  pl_ntt_plan_free(plan);
+}
+
 TEST(products_of_any_lengths) {
   static const size_t lengths[][2] = {{1, 1},   {1, 2},   {2, 2},       {7, 1},
                                       {33, 32}, {33, 33}, {2048, 2049}, {5, 700}};
@@ -129,6 +151,7 @@ int main(void) {
       PLACED(every_length_over_the_scalars_of_bls12_381),
       PLACED(every_width_full_and_nearly_empty),
       PLACED(small_primes_up_to_their_longest),
+      PLACED(the_longest_row),
       PLACED(products_of_any_lengths),
       PLACED(a_square_may_replace_its_factor),
       PLACED(a_missing_or_wrong_root_is_refused),
