@@ -19,6 +19,7 @@ extern "C" {
 namespace pl::butterfly {
 
 constexpr unsigned kLaneBits = 5;
+constexpr unsigned kPrefetchBytes = 64;  // what one prefetch brings, at least
 
 PL_INLINE constexpr unsigned low_bits(unsigned count) { return (1U << count) - 1; }
 

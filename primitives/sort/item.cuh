@@ -66,14 +66,20 @@ struct Item {
     return rank;
   }
 
-  __device__ auto number() const {
-    if constexpr (!kPlaced)
-      return rank();
-    else
-      return std::conditional_t<kWords == 2, uint64_t, __uint128_t>{rank()} << 32 | place();
+  // The compiler would spend seven instructions on 96 bits, where a chain of borrows takes three.
+  __device__ bool operator<(const Item &other) const {
+    if constexpr (!kPlaced) {
+      return rank() < other.rank();
+    } else if constexpr (kWords == 2) {
+      return (uint64_t{rank()} << 32 | place()) < (uint64_t{other.rank()} << 32 | other.place());
+    } else {
+      Chain chain;
+      chain.sub_first(word[0], other.word[0]);
+      chain.sub(word[1], other.word[1]);
+      chain.sub(word[2], other.word[2]);
+      return chain.sub_last(0, 0);
+    }
   }
-
-  __device__ bool operator<(const Item &other) const { return number() < other.number(); }
 
   __device__ static Item select(bool first, Item a, Item b) {
     PL_UNROLL

@@ -84,10 +84,9 @@ class Window {
 
   // For a tile of whole rows, whose values will be wanted as soon as it is sorted.
   __device__ void prefetch_values() const {
-    constexpr unsigned kRunBytes = 64;
     const auto *values = static_cast<const char *>(rows_.values) + row_start_ * rows_.value_bytes;
-    const unsigned bytes = extent_ * rows_.value_bytes;
-    for (unsigned at = threadIdx.x * kRunBytes; at < bytes; at += blockDim.x * kRunBytes)
+    const unsigned bytes = extent_ * rows_.value_bytes, step = blockDim.x * kPrefetchBytes;
+    for (unsigned at = threadIdx.x * kPrefetchBytes; at < bytes; at += step)
       prefetch_to_l2(values + at);
   }
 

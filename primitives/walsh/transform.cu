@@ -171,7 +171,7 @@ struct Pass {
 
 template <typename T>
 __device__ void prefetch_tile(const T *data, size_t total, Tile tile, unsigned number) {
-  constexpr unsigned kRun = kShortestRun / sizeof(T);
+  constexpr unsigned kRun = kPrefetchBytes / sizeof(T);
   const size_t origin = tile.origin(number);
   if (origin + tile.size() > total) return;
   for (unsigned i = threadIdx.x * kRun; i < tile.size(); i += blockDim.x * kRun)
