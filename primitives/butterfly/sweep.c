@@ -6,7 +6,7 @@ static unsigned block_stages(pl_sweep sweep) { return pl_log(BLOCK_BYTES / sweep
 
 /* Gives each block's butterflies `count` stages, from `first` on, in steps of `step`. */
 static void run_blocks(const pl_device *device, pl_sweep sweep, int first, int step, int count) {
-  const size_t pairs = sweep.entries / 2, block = pl_power(block_stages(sweep) - 1);
+  const size_t pairs = sweep.entries / 2, block = pl_power(block_stages(sweep)) / 2;
 #pragma omp parallel for num_threads(device->threads) if (pairs > block)
   for (size_t begin = 0; begin < pairs; begin += block)
     for (int i = 0; i < count; i++)

@@ -15,7 +15,8 @@ enum {
 /* Each level of the network beyond about this one adds the same time. */
 static const double FREE_LEVELS = 11.4;
 
-/* In nanoseconds: what a GPU takes when it is far from full, and for each key when it is full. */
+/* In nanoseconds: what a GPU takes when it is far from full, and for each key when it is full. The
+ * hypotenuse of the two fits the sizes between. */
 typedef struct {
   double idle, per_key;
 } cost;
@@ -28,10 +29,10 @@ typedef struct {
 
 static const costs *costs_of(pl_sort_shape shape) {
   static const costs table[] = {
-      {{9900, 0.0078}, {48000, 0.029}, {4.8, 0.038}},   /* 32-bit keys */
-      {{14400, 0.0152}, {57000, 0.039}, {7.6, 0.064}},  /* with values */
-      {{13200, 0.0140}, {90000, 0.073}, {12.4, 0.120}}, /* 64-bit keys */
-      {{18000, 0.0245}, {103000, 0.105}, {21.0, 0.185}},
+      {{9700, 0.0075}, {48000, 0.029}, {4.1, 0.036}},    /* 32-bit keys */
+      {{14200, 0.0150}, {57000, 0.039}, {5.8, 0.062}},   /* with values */
+      {{13200, 0.0140}, {90000, 0.073}, {11.4, 0.117}},  /* 64-bit keys */
+      {{17600, 0.0245}, {103000, 0.110}, {13.8, 0.190}}, /* with values */
   };
   return &table[2 * (pl_key_bytes(shape.key_type) == 8) + (shape.value_bytes != 0)];
 }
@@ -43,7 +44,7 @@ static double full_time(const pl_device *device, cost c, size_t keys) {
 static double network_time(const pl_device *device, pl_sort_shape shape) {
   const cost c = costs_of(shape)->level;
   return (pl_log(shape.length) - FREE_LEVELS) *
-         fmax(c.idle, full_time(device, c, shape.length * shape.batch));
+         hypot(c.idle, full_time(device, c, shape.length * shape.batch));
 }
 
 static double single_rows_time(const pl_device *device, pl_sort_shape shape) {
@@ -53,7 +54,7 @@ static double single_rows_time(const pl_device *device, pl_sort_shape shape) {
 
 static double blocks_time(const pl_device *device, pl_sort_shape shape) {
   const cost c = costs_of(shape)->blocks;
-  return fmax(c.idle * (double)shape.length, full_time(device, c, shape.length * shape.batch));
+  return hypot(c.idle * (double)shape.length, full_time(device, c, shape.length * shape.batch));
 }
 
 bool pl_sort_prefers_network(const pl_device *device, pl_sort_shape shape) {

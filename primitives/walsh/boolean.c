@@ -20,14 +20,14 @@ typedef struct {
   int32_t *ends; /* a pair for each function of a group, and two pairs more */
 } workspace;
 
-static pl_status reserve(pl_call *call, workspace *w, pl_rows rows) {
+static bool reserve(pl_call *call, workspace *w, pl_rows rows) {
   w->group = pl_clamp(GROUP_ENTRIES / rows.length, 1, rows.batch);
   size_t entries = w->group * rows.length + 2 * (w->group + 2);
   w->spare = pl_device_scratch(call->device, PL_ENDS_SPARE_BYTES + entries * sizeof(int32_t));
-  if (!w->spare) return call->err->status;
+  if (!w->spare) return false;
   w->spectra = (int32_t *)w->spare + PL_ENDS_SPARE_BYTES / sizeof(int32_t);
   w->ends = w->spectra + w->group * rows.length;
-  return PL_OK;
+  return true;
 }
 
 static void find_ends(pl_call *call, const workspace *w, int32_t *ends, const int32_t *numbers,
@@ -39,7 +39,7 @@ static void find_ends(pl_call *call, const workspace *w, int32_t *ends, const in
 
 static void search_tables(pl_call *call, uint32_t *out, const uint8_t *tables, pl_rows rows) {
   workspace w;
-  if (reserve(call, &w, rows)) return;
+  if (!reserve(call, &w, rows)) return;
   for (size_t row = 0; row < rows.batch; row += w.group) {
     pl_rows part = {rows.length, pl_min(w.group, rows.batch - row)};
     make_spectra(call, w.spectra, (pl_functions){tables + row * rows.length, .rows = part});
@@ -51,7 +51,7 @@ static void search_tables(pl_call *call, uint32_t *out, const uint8_t *tables, p
 /* The first pair of ends holds those of all groups so far, and the second those of the latest. */
 static void search_components(pl_call *call, uint32_t *out, const uint32_t *sbox, pl_rows rows) {
   workspace w;
-  if (reserve(call, &w, rows)) return;
+  if (!reserve(call, &w, rows)) return;
   for (size_t row = 0; row < rows.batch && !call->err->status; row += w.group) {
     pl_rows part = {rows.length, pl_min(w.group, rows.batch - row)};
     make_spectra(call, w.spectra, (pl_functions){NULL, sbox, (uint32_t)row + 1, part});
