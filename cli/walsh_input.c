@@ -31,6 +31,10 @@ PL_PRINTF(3) static void refuse(reader *in, size_t line, const char *format, ...
   pl_fail(in->host->err, PL_BAD_INPUT, "%s: line %zu: %s", in->path, line, cause);
 }
 
+static void refuse_byte(reader *in, int byte) {
+  refuse(in, in->line, "byte 0x%02x is out of place", byte);
+}
+
 static int peek(reader *in) { return ungetc(getc_unlocked(in->file), in->file); }
 
 static void advance(reader *in) {
@@ -48,7 +52,8 @@ static bool skip_text(reader *in, const char *text) {
 }
 
 static void skip_byte_order_mark(reader *in) {
-  if (in->c == 0xff || in->c == 0xfe || (in->c == 0xef && !skip_text(in, "\xef\xbb\xbf")))
+  if (in->c == 0xef && !skip_text(in, "\xef\xbb\xbf")) refuse_byte(in, 0xef);
+  if (in->c == 0xff || in->c == 0xfe)
     refuse(in, 1, "the text is not ASCII or UTF-8; save it as one of those");
 }
 
@@ -63,13 +68,16 @@ static bool is_separator(int c) { return isspace(c) || (c > 0 && strchr(",;()[]{
 
 /* Skips separators and comments. False if nothing comes after them. */
 static bool find_value(reader *in) {
-  while (!failed(in)) {
+  for (size_t commas = 0; !failed(in);) {
+    commas += in->c == ',' || in->c == ';';
     if (in->c == '#' || (in->c == '/' && peek(in) == '/'))
       while (in->c != '\n' && in->c != EOF) advance(in);
     else if (in->c == '/' && peek(in) == '*')
       skip_block_comment(in);
     else if (is_separator(in->c))
       advance(in);
+    else if (in->c != EOF && commas > 1 && in->values->count && in->line == in->value_line)
+      refuse(in, in->line, "a cell is empty");
     else
       return in->c != EOF;
   }
@@ -93,8 +101,6 @@ static void append(reader *in, const void *value, size_t size) {
   in->value_line = in->line;
 }
 
-static void refuse_byte(reader *in) { refuse(in, in->line, "byte 0x%02x is out of place", in->c); }
-
 static void read_bit(reader *in) {
   if (in->c == '0' || in->c == '1')
     append(in, &(uint8_t){in->c == '1'}, 1);
@@ -102,7 +108,7 @@ static void read_bit(reader *in) {
     refuse(in, in->line, "'%c' is not 0 or 1%s", in->c,
            isdigit(in->c) || tolower(in->c) == 'x' ? "; for a list of values, pass --sbox" : "");
   else
-    refuse_byte(in);
+    refuse_byte(in, in->c);
   advance(in);
 }
 
@@ -125,7 +131,7 @@ static void read_number(reader *in) {
   char word[LONGEST_WORD + 1] = {0};
   size_t length = 0;
   do {
-    if (!isprint(in->c)) refuse_byte(in);
+    if (!isprint(in->c)) refuse_byte(in, in->c);
     if (length == LONGEST_WORD) refuse(in, in->line, "'%s...' is too long for a value", word);
     if (failed(in)) return;
     word[length++] = (char)in->c;

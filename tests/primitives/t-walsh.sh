@@ -91,6 +91,7 @@ test_bad_sboxes() {
   refuses "line 1: '0x' is not a decimal or 0x number" '0x 1' --sbox
   refuses "line 1: '4294967296' has more than 32 bits" '0 4294967296' --sbox
   refuses "line 1: '$(printf %040d 0)...' is too long" "$(printf %064d 0)" --sbox
+  refuses 'line 2: a cell is empty' ',,,\n0,,,1\n2,,,3\n' --sbox
   refuses 'line 3: the values end after 3' '0\n1\n2\n' --sbox
 }
 
