@@ -139,7 +139,7 @@ class Field {
     PL_UNROLL
     for (int i = 0; i < N; i++) {
       Limb(&even)[N + 1] = sums[i % 2], (&odd)[N + 1] = sums[1 - i % 2];
-      // Dividing by 2^32 makes odd the even part, and even, less two limbs, the odd part.
+      // The division by 2^32: the two have changed names, and the new odd part sheds two limbs.
       Chain chain;
       even[0] = chain.add_first(even[0], odd[1]);
       PL_UNROLL

@@ -16,7 +16,7 @@ typedef enum {
 
 typedef enum { PL_WALSH_INT32, PL_WALSH_INT64, PL_WALSH_FLOAT } pl_walsh_type;
 
-/* Transforms each row in place. Every queue gives the same bits.
+/* Transforms each row in place. Every queue gives the same bits, but for those of a NaN.
  *
  * Integers wrap around. The inverse halves at each stage, so it undoes exactly any forward
  * transform whose results fit their type; on other rows it rounds, by less than log₂ length. */

@@ -59,8 +59,7 @@ struct Means {
 
 template <>
 struct Means<float> : Sums<float> {
-  // The intrinsic keeps the product from fusing with the next stage's sum, as it would not on a
-  // CPU.
+  // The intrinsic does not fuse with the next stage's sum, so it rounds as the CPU does.
   __device__ static float half(float x) { return __fmul_rn(x, 0.5F); }
 
   __device__ static void pair(float &a, float &b) {

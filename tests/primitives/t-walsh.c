@@ -46,7 +46,7 @@ TEST(every_width_of_prime) {
 }
 
 TEST(floats_are_rounded_as_on_the_cpu) {
-  enum { LENGTH = 1 << 16 };
+  enum { LENGTH = 1 << 18 }; /* a GPU's two passes have every kind of stage */
   static float found[LENGTH], expected[LENGTH];
   pl_queue cpu = {&test_host};
   for (pl_walsh_direction d = PL_WALSH_FORWARD; d <= PL_WALSH_INVERSE; d++) {
