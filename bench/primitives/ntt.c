@@ -10,7 +10,7 @@ typedef struct {
   pl_queue queue;
   pl_ntt_plan *plan;
   operation operation;
-  pl_rows rows;
+  pl_shape rows;
   pl_word *data;
   size_t words;
 } job;
@@ -35,7 +35,7 @@ static void plan(job *j, pl_device *device, const pl_prime *prime, void *data) {
 
 /* A row of 2^n has (n − 2)·2^(n−1) + 1 roots other than 1, and a product by one takes 2·limbs². */
 static double floor_seconds(const job *j) {
-  const double limbs = 2 * (double)j->words, total = (double)pl_rows_total(j->rows);
+  const double limbs = 2 * (double)j->words, total = (double)pl_entries(j->rows);
   const double transform = total * (pl_log(j->rows.length) - 2) / 2;
   const double products = j->operation == MULTIPLY ? 3 * transform + total : transform;
   return products * 2 * limbs * limbs / BENCH_MADC_CEILING;
@@ -51,7 +51,7 @@ static void measure(bench *b, const pl_prime *prime, operation op, unsigned n, u
            j.rows.length, j.rows.batch);
   if (!bench_wanted(b, result.name)) return;
   pl_pool pool = {.device = &b->context->device};
-  const twin_array data = twin_elements(b, &pool, &prime->field, pl_rows_total(j.rows));
+  const twin_array data = twin_elements(b, &pool, &prime->field, pl_entries(j.rows));
   plan(&j, pool.device, prime, data.device);
   plan(&twin, &b->context->host, prime, data.host);
   work(&j);

@@ -9,7 +9,7 @@ typedef struct {
   pl_walsh_direction direction;
   pl_walsh_type type;
   const pl_prime *prime; /* if there is one, the type is ignored */
-  pl_rows rows;
+  pl_shape rows;
   void *data;
 } job;
 
@@ -37,14 +37,14 @@ static void name_job(bench_result *result, const job *j, baseline against) {
 
 /* The mask keeps floats below 2. */
 static twin_array draw(bench *b, pl_pool *pool, const job *j) {
-  const size_t total = pl_rows_total(j->rows);
+  const size_t total = pl_entries(j->rows);
   if (j->prime) return twin_elements(b, pool, &j->prime->field, total);
   return twin_words(b, pool, total * (j->type == PL_WALSH_INT64 ? 8 : 4),
                     j->type == PL_WALSH_FLOAT ? UINT64_C(0xbfffffffbfffffff) : UINT64_MAX);
 }
 
 /* Runs the peer on `input`, which must then be the twin's result. */
-static bool time_stagewise(bench *b, pl_pool *pool, bench_result *result, pl_rows rows,
+static bool time_stagewise(bench *b, pl_pool *pool, bench_result *result, pl_shape rows,
                            twin_array input) {
   const peer p = peers_of(pool->device)->stagewise;
   peer_job j = {pool->device, .out_keys = input.device,
@@ -118,9 +118,9 @@ static void measure_sbox(bench *b, unsigned bits) {
 }
 
 /* Rows of 2^n, or as long as they can be, that have 2^log_total entries in all. */
-static pl_rows rows_of(unsigned n, unsigned log_total) {
-  return n < log_total ? (pl_rows){pl_power(n), pl_power(log_total - n)}
-                       : (pl_rows){pl_power(log_total), 1};
+static pl_shape rows_of(unsigned n, unsigned log_total) {
+  return n < log_total ? (pl_shape){pl_power(n), pl_power(log_total - n)}
+                       : (pl_shape){pl_power(log_total), 1};
 }
 
 /* At full size every array has 256 MB, except the single row of Bikov and Bouyukliev's figure. */

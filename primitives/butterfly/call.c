@@ -33,7 +33,7 @@ pl_status pl_call_check_choice(pl_call *call, const char *name, int value, int l
 
 /* Returns the array's bytes, or 0 after a failure. The bound leaves room for the kernels to round
  * rows up and to take some multiple of the array as scratch, without overflow. */
-static size_t measure(pl_call *call, const void *array, pl_rows rows, size_t size) {
+static size_t measure(pl_call *call, const void *array, pl_shape rows, size_t size) {
   if (!pl_call_has_work(call, rows)) return 0;
   size_t alignment =
       pl_min(size, call->device->is_gpu && !call->copies ? WIDEST_ACCESS : sizeof(pl_word));
@@ -44,7 +44,7 @@ static size_t measure(pl_call *call, const void *array, pl_rows rows, size_t siz
   else if ((uintptr_t)array % alignment)
     pl_fail(call->err, PL_BAD_INPUT, "an array does not start on a multiple of %zu bytes",
             alignment);
-  return call->err->status ? 0 : pl_rows_total(rows) * size;
+  return call->err->status ? 0 : pl_entries(rows) * size;
 }
 
 static void *return_later(pl_call *call, void *array, void *copy, size_t bytes) {
@@ -55,22 +55,22 @@ static void *return_later(pl_call *call, void *array, void *copy, size_t bytes) 
   return copy;
 }
 
-const void *pl_call_input(pl_call *call, const void *array, pl_rows rows, size_t size) {
+const void *pl_call_input(pl_call *call, const void *array, pl_shape rows, size_t size) {
   size_t bytes = measure(call, array, rows, size);
   if (!bytes) return NULL;
   return call->copies ? pl_upload(&call->pool, array, bytes, 1) : array;
 }
 
-void *pl_call_output(pl_call *call, void *array, pl_rows rows, size_t size) {
+void *pl_call_output(pl_call *call, void *array, pl_shape rows, size_t size) {
   size_t bytes = measure(call, array, rows, size);
   if (!bytes) return NULL;
   if (!call->copies) return array;
   return return_later(call, array, pl_alloc(&call->pool, PL_DEVICE, bytes, 1), bytes);
 }
 
-void *pl_call_in_place(pl_call *call, void *array, pl_rows rows, size_t size) {
+void *pl_call_in_place(pl_call *call, void *array, pl_shape rows, size_t size) {
   void *usable = pl_call_output(call, array, rows, size);
-  if (call->copies) pl_device_copy(call->device, usable, array, pl_rows_total(rows) * size);
+  if (call->copies) pl_device_copy(call->device, usable, array, pl_entries(rows) * size);
   return usable;
 }
 

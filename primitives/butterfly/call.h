@@ -33,12 +33,12 @@ pl_status pl_call_check_choice(pl_call *call, const char *name, int value, int l
 
 /* An array that the call reads, writes, or changes in place, with entries of that size. It is
  * refused if it is NULL, misaligned or impossibly large. After a failure, these return NULL. */
-const void *pl_call_input(pl_call *call, const void *array, pl_rows rows, size_t size);
-void *pl_call_output(pl_call *call, void *array, pl_rows rows, size_t size);
-void *pl_call_in_place(pl_call *call, void *array, pl_rows rows, size_t size);
+const void *pl_call_input(pl_call *call, const void *array, pl_shape rows, size_t size);
+void *pl_call_output(pl_call *call, void *array, pl_shape rows, size_t size);
+void *pl_call_in_place(pl_call *call, void *array, pl_shape rows, size_t size);
 
 /* Whether nothing has failed, and there are entries to work on. */
-static inline bool pl_call_has_work(const pl_call *call, pl_rows rows) {
+static inline bool pl_call_has_work(const pl_call *call, pl_shape rows) {
   return !call->err->status && rows.length && rows.batch;
 }
 

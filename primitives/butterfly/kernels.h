@@ -10,7 +10,7 @@
 #include "primitives/butterfly/rows.h"
 
 /* As pl_walsh. */
-typedef void pl_walsh_fn(pl_device *device, pl_walsh_type type, void *data, pl_rows rows,
+typedef void pl_walsh_fn(pl_device *device, pl_walsh_type type, void *data, pl_shape rows,
                          bool inverse);
 pl_walsh_fn pl_walsh_cpu, pl_walsh_gpu;
 
@@ -19,7 +19,7 @@ typedef struct {
   const uint8_t *tables;
   const uint32_t *sbox;
   uint32_t first_component;
-  pl_rows rows;
+  pl_shape rows;
 } pl_functions;
 
 /* out = (−1)^f, for each function f. */
@@ -27,12 +27,12 @@ typedef void pl_signs_fn(pl_device *device, int32_t *out, pl_functions functions
 pl_signs_fn pl_signs_cpu, pl_signs_gpu;
 
 /* The nonlinearities for rows of spectra, from the least and the greatest entry of each. */
-typedef void pl_distances_fn(pl_device *device, uint32_t *out, const int32_t *ends, pl_rows rows);
+typedef void pl_distances_fn(pl_device *device, uint32_t *out, const int32_t *ends, pl_shape rows);
 pl_distances_fn pl_distances_cpu, pl_distances_gpu;
 
 /* As pl_ntt, or with no roots as pl_walsh_field. Root j is ω^(j with its n − 1 bits reversed), for
  * an ω of order 2^n, in the Montgomery form of the kernels. */
-typedef void pl_modular_fn(pl_device *device, const pl_field *f, pl_word *data, pl_rows rows,
+typedef void pl_modular_fn(pl_device *device, const pl_field *f, pl_word *data, pl_shape rows,
                            const pl_word *roots, bool inverse);
 pl_modular_fn pl_modular_cpu, pl_modular_gpu;
 

@@ -62,10 +62,10 @@ static void divide_by_length(pl_device *device, const transform *t, size_t total
   pl_products_cpu(device, t->f, t->data, t->data, factor, 0, total);
 }
 
-void pl_modular_cpu(pl_device *device, const pl_field *f, pl_word *data, pl_rows rows,
+void pl_modular_cpu(pl_device *device, const pl_field *f, pl_word *data, pl_shape rows,
                     const pl_word *roots, bool inverse) {
   const transform t = {f, data, roots, rows.length};
-  const size_t total = pl_rows_total(rows);
+  const size_t total = pl_entries(rows);
   pl_sweep_down(device, (pl_sweep){butterflies, &t, total, pl_field_bytes(f), pl_log(rows.length)});
   if (roots) permute(device, &t, total, reversed);
   if (roots && inverse) permute(device, &t, total, negated);

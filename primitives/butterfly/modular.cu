@@ -143,12 +143,12 @@ __global__ void __launch_bounds__(kMostThreads)
 template <int N>
 class Transform {
  public:
-  Transform(pl_device *device, const Field<N> &field, pl_rows rows, const pl_word *roots)
+  Transform(pl_device *device, const Field<N> &field, pl_shape rows, const pl_word *roots)
       : device_(device),
         field_(field),
         roots_(reinterpret_cast<const Element<N> *>(roots)),
         log_length_(pl_log(rows.length)),
-        total_(pl_rows_total(rows)) {}
+        total_(pl_entries(rows)) {}
 
   // Reversal moves entries between tiles, so an NTT of several passes goes by way of scratch.
   void run(Quad *data, bool inverse) const {
@@ -215,7 +215,7 @@ __global__ void multiply_entries(Field<N> field, pl_word *out, const pl_word *a,
 
 using namespace pl::butterfly;
 
-void pl_modular_gpu(pl_device *device, const pl_field *f, pl_word *data, pl_rows rows,
+void pl_modular_gpu(pl_device *device, const pl_field *f, pl_word *data, pl_shape rows,
                     const pl_word *roots, bool inverse) {
   pl::with_field(f, [&](auto field) {
     Transform(device, field, rows, roots).run(reinterpret_cast<Quad *>(data), inverse);

@@ -13,9 +13,9 @@ enum { PL_LOG_LONGEST = 30, PL_LONGEST = 1 << PL_LOG_LONGEST };
 
 typedef struct {
   size_t length, batch;
-} pl_rows;
+} pl_shape;
 
-PL_SHARED size_t pl_rows_total(pl_rows rows) { return rows.length * rows.batch; }
+PL_SHARED size_t pl_entries(pl_shape rows) { return rows.length * rows.batch; }
 
 PL_SHARED size_t pl_power(unsigned n) { return (size_t)1 << n; }
 

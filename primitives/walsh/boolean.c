@@ -20,7 +20,7 @@ typedef struct {
   int32_t *ends; /* a pair for each function of a group, and two pairs more */
 } workspace;
 
-static bool reserve(pl_call *call, workspace *w, pl_rows rows) {
+static bool reserve(pl_call *call, workspace *w, pl_shape rows) {
   w->group = pl_clamp(GROUP_ENTRIES / rows.length, 1, rows.batch);
   size_t entries = w->group * rows.length + 2 * (w->group + 2);
   w->spare = pl_device_scratch(call->device, PL_ENDS_SPARE_BYTES + entries * sizeof(int32_t));
@@ -31,17 +31,17 @@ static bool reserve(pl_call *call, workspace *w, pl_rows rows) {
 }
 
 static void find_ends(pl_call *call, const workspace *w, int32_t *ends, const int32_t *numbers,
-                      pl_rows rows) {
+                      pl_shape rows) {
   pl_sort_shape shape = {.key_type = PL_KEY_INT32, .length = rows.length, .batch = rows.batch};
   call->kernels->ends(call->device,
                       (pl_ends_job){.end_keys = ends, .keys = numbers, .shape = shape}, w->spare);
 }
 
-static void search_tables(pl_call *call, uint32_t *out, const uint8_t *tables, pl_rows rows) {
+static void search_tables(pl_call *call, uint32_t *out, const uint8_t *tables, pl_shape rows) {
   workspace w;
   if (!reserve(call, &w, rows)) return;
   for (size_t row = 0; row < rows.batch; row += w.group) {
-    pl_rows part = {rows.length, pl_min(w.group, rows.batch - row)};
+    pl_shape part = {rows.length, pl_min(w.group, rows.batch - row)};
     make_spectra(call, w.spectra, (pl_functions){tables + row * rows.length, .rows = part});
     find_ends(call, &w, w.ends, w.spectra, part);
     call->kernels->distances(call->device, out + row, w.ends, part);
@@ -49,19 +49,19 @@ static void search_tables(pl_call *call, uint32_t *out, const uint8_t *tables, p
 }
 
 /* The first pair of ends holds those of all groups so far, and the second those of the latest. */
-static void search_components(pl_call *call, uint32_t *out, const uint32_t *sbox, pl_rows rows) {
+static void search_components(pl_call *call, uint32_t *out, const uint32_t *sbox, pl_shape rows) {
   workspace w;
   if (!reserve(call, &w, rows)) return;
   for (size_t row = 0; row < rows.batch && !call->err->status; row += w.group) {
-    pl_rows part = {rows.length, pl_min(w.group, rows.batch - row)};
+    pl_shape part = {rows.length, pl_min(w.group, rows.batch - row)};
     make_spectra(call, w.spectra, (pl_functions){NULL, sbox, (uint32_t)row + 1, part});
-    find_ends(call, &w, w.ends + (row ? 2 : 0), w.spectra, (pl_rows){pl_rows_total(part), 1});
-    if (row) find_ends(call, &w, w.ends, w.ends, (pl_rows){4, 1});
+    find_ends(call, &w, w.ends + (row ? 2 : 0), w.spectra, (pl_shape){pl_entries(part), 1});
+    if (row) find_ends(call, &w, w.ends, w.ends, (pl_shape){4, 1});
   }
-  call->kernels->distances(call->device, out, w.ends, (pl_rows){rows.length, 1});
+  call->kernels->distances(call->device, out, w.ends, (pl_shape){rows.length, 1});
 }
 
-static pl_status spectrum(pl_call call, int32_t *out, const uint8_t *tables, pl_rows rows) {
+static pl_status spectrum(pl_call call, int32_t *out, const uint8_t *tables, pl_shape rows) {
   pl_call_check_length(&call, rows.length);
   tables = pl_call_input(&call, tables, rows, sizeof *tables);
   out = pl_call_output(&call, out, rows, sizeof *out);
@@ -69,20 +69,20 @@ static pl_status spectrum(pl_call call, int32_t *out, const uint8_t *tables, pl_
   return pl_call_end(&call);
 }
 
-static pl_status nonlinearity(pl_call call, uint32_t *out, const uint8_t *tables, pl_rows rows) {
+static pl_status nonlinearity(pl_call call, uint32_t *out, const uint8_t *tables, pl_shape rows) {
   pl_call_check_length(&call, rows.length);
   tables = pl_call_input(&call, tables, rows, sizeof *tables);
-  out = pl_call_output(&call, out, (pl_rows){1, rows.batch}, sizeof *out);
+  out = pl_call_output(&call, out, (pl_shape){1, rows.batch}, sizeof *out);
   if (pl_call_has_work(&call, rows)) search_tables(&call, out, tables, rows);
   return pl_call_end(&call);
 }
 
 static pl_status sbox_spectrum(pl_call call, int32_t *out, const uint32_t *sbox, uint32_t first,
-                               pl_rows rows) {
+                               pl_shape rows) {
   pl_call_check_length(&call, rows.length);
   if (rows.batch > pl_power(32) - first)
     pl_fail(call.err, PL_BAD_INPUT, "an S-box has no component beyond 2^32 - 1");
-  sbox = pl_call_input(&call, sbox, (pl_rows){rows.length, 1}, sizeof *sbox);
+  sbox = pl_call_input(&call, sbox, (pl_shape){rows.length, 1}, sizeof *sbox);
   out = pl_call_output(&call, out, rows, sizeof *out);
   if (pl_call_has_work(&call, rows))
     make_spectra(&call, out, (pl_functions){NULL, sbox, first, rows});
@@ -94,40 +94,41 @@ static pl_status sbox_nonlinearity(pl_call call, uint32_t *out, const uint32_t *
   pl_call_check_length(&call, length);
   if (bits < 1 || bits > 32)
     pl_fail(call.err, PL_BAD_INPUT, "an S-box has 1 to 32 output bits, not %u", bits);
-  sbox = pl_call_input(&call, sbox, (pl_rows){length, 1}, sizeof *sbox);
-  out = pl_call_output(&call, out, (pl_rows){1, 1}, sizeof *out);
-  if (!call.err->status) search_components(&call, out, sbox, (pl_rows){length, pl_power(bits) - 1});
+  sbox = pl_call_input(&call, sbox, (pl_shape){length, 1}, sizeof *sbox);
+  out = pl_call_output(&call, out, (pl_shape){1, 1}, sizeof *out);
+  if (!call.err->status)
+    search_components(&call, out, sbox, (pl_shape){length, pl_power(bits) - 1});
   return pl_call_end(&call);
 }
 
 pl_status pl_walsh_spectrum(pl_queue *queue, int32_t *spectra, const uint8_t *tables, size_t length,
                             size_t batch) {
-  return spectrum(pl_call_on_device(queue), spectra, tables, (pl_rows){length, batch});
+  return spectrum(pl_call_on_device(queue), spectra, tables, (pl_shape){length, batch});
 }
 
 pl_status pl_walsh_spectrum_host(pl_queue *queue, int32_t *spectra, const uint8_t *tables,
                                  size_t length, size_t batch) {
-  return spectrum(pl_call_on_host(queue), spectra, tables, (pl_rows){length, batch});
+  return spectrum(pl_call_on_host(queue), spectra, tables, (pl_shape){length, batch});
 }
 
 pl_status pl_walsh_nonlinearity(pl_queue *queue, uint32_t *out, const uint8_t *tables,
                                 size_t length, size_t batch) {
-  return nonlinearity(pl_call_on_device(queue), out, tables, (pl_rows){length, batch});
+  return nonlinearity(pl_call_on_device(queue), out, tables, (pl_shape){length, batch});
 }
 
 pl_status pl_walsh_nonlinearity_host(pl_queue *queue, uint32_t *out, const uint8_t *tables,
                                      size_t length, size_t batch) {
-  return nonlinearity(pl_call_on_host(queue), out, tables, (pl_rows){length, batch});
+  return nonlinearity(pl_call_on_host(queue), out, tables, (pl_shape){length, batch});
 }
 
 pl_status pl_walsh_sbox_spectrum(pl_queue *queue, int32_t *spectra, const uint32_t *sbox,
                                  size_t length, uint32_t first, size_t count) {
-  return sbox_spectrum(pl_call_on_device(queue), spectra, sbox, first, (pl_rows){length, count});
+  return sbox_spectrum(pl_call_on_device(queue), spectra, sbox, first, (pl_shape){length, count});
 }
 
 pl_status pl_walsh_sbox_spectrum_host(pl_queue *queue, int32_t *spectra, const uint32_t *sbox,
                                       size_t length, uint32_t first, size_t count) {
-  return sbox_spectrum(pl_call_on_host(queue), spectra, sbox, first, (pl_rows){length, count});
+  return sbox_spectrum(pl_call_on_host(queue), spectra, sbox, first, (pl_shape){length, count});
 }
 
 pl_status pl_walsh_sbox_nonlinearity(pl_queue *queue, uint32_t *out, const uint32_t *sbox,

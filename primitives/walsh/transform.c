@@ -82,20 +82,20 @@ static void butterflies(const void *job, unsigned stage, size_t begin, size_t en
   }
 }
 
-void pl_walsh_cpu(pl_device *device, pl_walsh_type type, void *data, pl_rows rows, bool inverse) {
+void pl_walsh_cpu(pl_device *device, pl_walsh_type type, void *data, pl_shape rows, bool inverse) {
   const transform t = {type, data, inverse};
-  pl_sweep_up(device, (pl_sweep){butterflies, &t, pl_rows_total(rows),
-                                 type == PL_WALSH_INT64 ? 8 : 4, pl_log(rows.length)});
+  pl_sweep_up(device, (pl_sweep){butterflies, &t, pl_entries(rows), type == PL_WALSH_INT64 ? 8 : 4,
+                                 pl_log(rows.length)});
 }
 
 void pl_signs_cpu(pl_device *device, int32_t *out, pl_functions functions) {
-  const size_t total = pl_rows_total(functions.rows);
+  const size_t total = pl_entries(functions.rows);
   const unsigned log_length = pl_log(functions.rows.length);
 #pragma omp parallel for num_threads(device->threads) if (total > PL_PARALLEL_ENTRIES)
   for (size_t i = 0; i < total; i++) out[i] = pl_sign_at(functions, log_length, i);
 }
 
-void pl_distances_cpu(pl_device *device, uint32_t *out, const int32_t *ends, pl_rows rows) {
+void pl_distances_cpu(pl_device *device, uint32_t *out, const int32_t *ends, pl_shape rows) {
   (void)device;
   for (size_t i = 0; i < rows.batch; i++) out[i] = pl_distance(ends + 2 * i, rows.length);
 }

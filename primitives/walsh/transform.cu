@@ -222,12 +222,12 @@ unsigned tile_bits(const pl_device *device, unsigned stages) {
 }
 
 template <typename Butterfly>
-void run_passes(pl_device *device, void *data, pl_rows rows) {
+void run_passes(pl_device *device, void *data, pl_shape rows) {
   using T = typename Butterfly::Number;
   constexpr unsigned kOneWarpBits = Vector<T>::kBits + kWarpTileBits;
   constexpr unsigned kRunBits = floor_log(kShortestRun / sizeof(T));
   const unsigned stages = pl_log(rows.length), bits = tile_bits<T>(device, stages);
-  const size_t total = pl_rows_total(rows);
+  const size_t total = pl_entries(rows);
   const Grid grid = {pl_ceil_div(total, pl_power(bits)), kWarp << (bits - kOneWarpBits),
                      bits > kOneWarpBits ? sizeof(T) << bits : 0};
   // The largest block has a multiprocessor to itself, and so nothing to hide its loads behind.
@@ -247,7 +247,7 @@ void run_passes(pl_device *device, void *data, pl_rows rows) {
 }
 
 template <typename T>
-void transform(pl_device *device, void *data, pl_rows rows, bool inverse) {
+void transform(pl_device *device, void *data, pl_shape rows, bool inverse) {
   (inverse ? run_passes<Means<T>> : run_passes<Sums<T>>)(device, data, rows);
 }
 
@@ -255,7 +255,7 @@ constexpr unsigned kSignsPerThread = 8;
 
 __global__ void make_signs(int32_t *out, pl_functions functions, unsigned log_length) {
   const size_t first = size_t{blockIdx.x} * kEntryThreads * kSignsPerThread + threadIdx.x;
-  const size_t total = pl_rows_total(functions.rows);
+  const size_t total = pl_entries(functions.rows);
   int32_t signs[kSignsPerThread];
   PL_UNROLL
   for (unsigned r = 0; r < kSignsPerThread; r++)
@@ -265,7 +265,7 @@ __global__ void make_signs(int32_t *out, pl_functions functions, unsigned log_le
     if (first + r * kEntryThreads < total) out[first + r * kEntryThreads] = signs[r];
 }
 
-__global__ void find_distances(uint32_t *out, const int32_t *ends, pl_rows rows) {
+__global__ void find_distances(uint32_t *out, const int32_t *ends, pl_shape rows) {
   const size_t i = entry_index();
   if (i < rows.batch) out[i] = pl_distance(ends + 2 * i, rows.length);
 }
@@ -275,7 +275,7 @@ __global__ void find_distances(uint32_t *out, const int32_t *ends, pl_rows rows)
 
 using namespace pl::butterfly;
 
-void pl_walsh_gpu(pl_device *device, pl_walsh_type type, void *data, pl_rows rows, bool inverse) {
+void pl_walsh_gpu(pl_device *device, pl_walsh_type type, void *data, pl_shape rows, bool inverse) {
   switch (type) {
     case PL_WALSH_INT32: transform<uint32_t>(device, data, rows, inverse); break;
     case PL_WALSH_INT64: transform<uint64_t>(device, data, rows, inverse); break;
@@ -284,11 +284,11 @@ void pl_walsh_gpu(pl_device *device, pl_walsh_type type, void *data, pl_rows row
 }
 
 void pl_signs_gpu(pl_device *device, int32_t *out, pl_functions functions) {
-  const size_t threads = pl_ceil_div(pl_rows_total(functions.rows), kSignsPerThread);
+  const size_t threads = pl_ceil_div(pl_entries(functions.rows), kSignsPerThread);
   launch_blocks(device, make_signs, grid_of_entries(threads), out, functions,
                 pl_log(functions.rows.length));
 }
 
-void pl_distances_gpu(pl_device *device, uint32_t *out, const int32_t *ends, pl_rows rows) {
+void pl_distances_gpu(pl_device *device, uint32_t *out, const int32_t *ends, pl_shape rows) {
   launch_blocks(device, find_distances, grid_of_entries(rows.batch), out, ends, rows);
 }

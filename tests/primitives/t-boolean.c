@@ -50,7 +50,7 @@ TEST(bent_and_affine_functions_are_the_extremes) {
 
 TEST(random_tables_and_sboxes) {
   for (unsigned n = 0; n <= 16; n += 1 + n / 4) {
-    expect(case_tables(t, (pl_rows){pl_power(n), 3}), "tables of 2^%u", n);
+    expect(case_tables(t, (pl_shape){pl_power(n), 3}), "tables of 2^%u", n);
     expect(case_sbox(t, pl_power(n), 9 - n / 2), "an S-box of 2^%u", n);
   }
 }
@@ -69,7 +69,7 @@ TEST(a_weak_component_is_found_in_any_group) {
     }
     assert_int_equal(sbox_nonlinearity(sbox, length, bits), 3);
   }
-  expect(case_tables(t, (pl_rows){length, by_place(257, 5, 257)}), "more than a group of tables");
+  expect(case_tables(t, (pl_shape){length, by_place(257, 5, 257)}), "more than a group of tables");
 }
 
 TEST(components_are_counted_from_any_first) {

@@ -4,20 +4,20 @@
 
 static void spoil(void *array, size_t bytes) { ((char *)array)[bytes - 1] ^= 1; }
 
-static void bad_walsh(pl_device *d, pl_walsh_type type, void *data, pl_rows rows, bool inverse) {
+static void bad_walsh(pl_device *d, pl_walsh_type type, void *data, pl_shape rows, bool inverse) {
   pl_walsh_cpu(d, type, data, rows, inverse);
-  if (inverse && type == PL_WALSH_FLOAT) spoil(data, pl_rows_total(rows) * sizeof(float));
+  if (inverse && type == PL_WALSH_FLOAT) spoil(data, pl_entries(rows) * sizeof(float));
 }
 
-static void bad_distances(pl_device *d, uint32_t *out, const int32_t *ends, pl_rows rows) {
+static void bad_distances(pl_device *d, uint32_t *out, const int32_t *ends, pl_shape rows) {
   pl_distances_cpu(d, out, ends, rows);
   spoil(out, rows.batch * sizeof *out);
 }
 
-static void bad_modular(pl_device *d, const pl_field *f, pl_word *data, pl_rows rows,
+static void bad_modular(pl_device *d, const pl_field *f, pl_word *data, pl_shape rows,
                         const pl_word *roots, bool inverse) {
   pl_modular_cpu(d, f, data, rows, roots, inverse);
-  data[(pl_rows_total(rows) - 1) * f->words] ^= 1;
+  data[(pl_entries(rows) - 1) * f->words] ^= 1;
 }
 
 static void bad_products(pl_device *d, const pl_field *f, pl_word *out, const pl_word *a,

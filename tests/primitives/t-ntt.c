@@ -35,7 +35,7 @@ TEST(a_row_of_eight_by_the_definition) {
 static void expect_lengths(pl_field f, size_t log_longest, unsigned step) {
   pl_ntt_plan *plan = plan_for(f, (size_t)1 << log_longest, NULL);
   for (unsigned n = (unsigned)log_longest % step; n <= log_longest; n += step) {
-    const pl_rows rows = {pl_power(n), n < 13 ? (300U >> n) | 3 : 1};
+    const pl_shape rows = {pl_power(n), n < 13 ? (300U >> n) | 3 : 1};
     expect(case_ntt(t, plan, rows), "%zu bits, %zu rows of 2^%u", f.bits, rows.batch, n);
   }
   pl_ntt_plan_free(plan);

@@ -22,7 +22,7 @@ TEST(a_row_of_eight_by_the_definition) {
 TEST(every_type_and_length) {
   for (pl_walsh_type type = PL_WALSH_INT32; type <= PL_WALSH_FLOAT; type++)
     for (unsigned n = 0; n <= by_place(19, 16, 21); n++) {
-      const pl_rows rows = {pl_power(n), n < 16 ? (5000U >> n) | 3 : 1 + n % 2};
+      const pl_shape rows = {pl_power(n), n < 16 ? (5000U >> n) | 3 : 1 + n % 2};
       expect(case_walsh(t, type, rows), "type %d, %zu rows of 2^%u", type, rows.batch, n);
     }
 }
@@ -30,19 +30,19 @@ TEST(every_type_and_length) {
 /* The smallest tile is all that fits, so that three passes come at a small size. */
 TEST(a_gpu_with_little_shared_memory) {
   here.queue->device->shared_bytes = 8 << 10;
-  expect(case_walsh(t, PL_WALSH_INT32, (pl_rows){1 << 19, 1}), "int32");
-  expect(case_walsh(t, PL_WALSH_INT64, (pl_rows){1 << 18, 2}), "int64");
+  expect(case_walsh(t, PL_WALSH_INT32, (pl_shape){1 << 19, 1}), "int32");
+  expect(case_walsh(t, PL_WALSH_INT64, (pl_shape){1 << 18, 2}), "int64");
 }
 
 TEST(every_width_of_prime) {
   for (size_t bits = 128; bits <= PL_MAX_BITS; bits += 128)
     for (unsigned n = 0; n <= 12; n += 1 + n / 4) {
       trial_prime(&t->field, bits, n % 2 ? n % TRIAL_PRIMES : 0);
-      expect(case_walsh_field(t, (pl_rows){pl_power(n), n < 10 ? 3 : 1}), "%zu bits, 2^%u", bits,
+      expect(case_walsh_field(t, (pl_shape){pl_power(n), n < 10 ? 3 : 1}), "%zu bits, 2^%u", bits,
              n);
     }
   t->field = test_field("3");
-  expect(case_walsh_field(t, (pl_rows){1 << 15, 2}), "a length beyond the prime");
+  expect(case_walsh_field(t, (pl_shape){1 << 15, 2}), "a length beyond the prime");
 }
 
 TEST(floats_are_rounded_as_on_the_cpu) {

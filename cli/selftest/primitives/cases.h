@@ -14,12 +14,12 @@
 #include "primitives/queue.h"
 
 /* These check both directions. */
-bool case_walsh(trial *t, pl_walsh_type type, pl_rows rows);
-bool case_walsh_field(trial *t, pl_rows rows);
-bool case_ntt(trial *t, pl_ntt_plan *plan, pl_rows rows);
+bool case_walsh(trial *t, pl_walsh_type type, pl_shape rows);
+bool case_walsh_field(trial *t, pl_shape rows);
+bool case_ntt(trial *t, pl_ntt_plan *plan, pl_shape rows);
 
 /* Spectra and nonlinearity: of truth tables, and of an S-box with that many output bits. */
-bool case_tables(trial *t, pl_rows rows);
+bool case_tables(trial *t, pl_shape rows);
 bool case_sbox(trial *t, size_t length, unsigned bits);
 
 bool case_product(trial *t, pl_ntt_plan *plan, size_t a_length, size_t b_length, size_t batch);

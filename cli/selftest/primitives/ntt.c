@@ -15,7 +15,7 @@ pl_prime case_ntt_prime(size_t bits, size_t twos) {
   return prime;
 }
 
-bool case_ntt(trial *t, pl_ntt_plan *plan, pl_rows rows) {
+bool case_ntt(trial *t, pl_ntt_plan *plan, pl_shape rows) {
   pl_block input = trial_block(t, rows.batch, rows.length), data = trial_upload(t, input);
   pl_block expected = pl_block_clone(&t->pool, PL_HOST, input);
   pl_word root[PL_MAX_WORDS];
@@ -48,7 +48,7 @@ static bool check_prime(trial *t, size_t bits) {
   pl_queue queue = {t->pool.device};
   pl_ntt_plan *plan;
   bool good = !pl_ntt_plan_create(&plan, &queue, &prime, longest, NULL) &&
-              case_ntt(t, plan, (pl_rows){8, 11}) && case_ntt(t, plan, (pl_rows){longest, 1}) &&
+              case_ntt(t, plan, (pl_shape){8, 11}) && case_ntt(t, plan, (pl_shape){longest, 1}) &&
               case_product(t, plan, 37, 90, 2);
   pl_ntt_plan_free(plan);
   return good;

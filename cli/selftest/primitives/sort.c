@@ -66,7 +66,7 @@ bool case_min_max(trial *t, pl_sort_shape shape) {
 
 /* On a GPU: rows within a thread, rows of several warps, and one of several tiles. */
 bool check_sort(trial *t) {
-  static const pl_rows shapes[] = {{7, 150}, {1500, 3}, {17000, 1}};
+  static const pl_shape shapes[] = {{7, 150}, {1500, 3}, {17000, 1}};
   for (pl_key_type type = PL_KEY_INT32; type <= PL_KEY_DOUBLE; type++)
     for (size_t s = 0; s < PL_LENGTH(shapes); s++) {
       const pl_sort_shape shape = {type, (type + s) % 3 * 4, shapes[s].length, shapes[s].batch};

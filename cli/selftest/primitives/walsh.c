@@ -15,15 +15,15 @@ static void *convert(trial *t, pl_walsh_type type, const uint64_t *numbers, size
   return out;
 }
 
-static void transform_rows(uint64_t *numbers, pl_rows rows) {
+static void transform_rows(uint64_t *numbers, pl_shape rows) {
   for (size_t i = 0; i < rows.batch; i++) reference_walsh(numbers + i * rows.length, rows.length);
 }
 
 /* The inputs are as large as they can be for every sum to be exact. */
-bool case_walsh(trial *t, pl_walsh_type type, pl_rows rows) {
+bool case_walsh(trial *t, pl_walsh_type type, pl_shape rows) {
   static const unsigned exact_bits[] = {
       [PL_WALSH_INT32] = 31, [PL_WALSH_INT64] = 63, [PL_WALSH_FLOAT] = 24};
-  const size_t total = pl_rows_total(rows), bytes = total * size_of(type);
+  const size_t total = pl_entries(rows), bytes = total * size_of(type);
   const size_t bits = exact_bits[type] - pl_min(pl_log(rows.length), exact_bits[type]);
   uint64_t *numbers = pl_alloc(&t->pool, PL_HOST, total, sizeof *numbers);
   if (!numbers) return false;
@@ -40,7 +40,7 @@ bool case_walsh(trial *t, pl_walsh_type type, pl_rows rows) {
          case_equal(&t->pool, data, input, bytes);
 }
 
-bool case_walsh_field(trial *t, pl_rows rows) {
+bool case_walsh_field(trial *t, pl_shape rows) {
   pl_block input = trial_block(t, rows.batch, rows.length), data = trial_upload(t, input);
   pl_block expected = pl_block_clone(&t->pool, PL_HOST, input);
   if (pl_device_wait(t->pool.device)) return false;
@@ -62,8 +62,8 @@ typedef struct {
   uint32_t *found_nonlinearities;
 } analysis;
 
-static bool analyse(trial *t, analysis *a, const uint8_t *tables, pl_rows rows) {
-  const size_t total = pl_rows_total(rows);
+static bool analyse(trial *t, analysis *a, const uint8_t *tables, pl_shape rows) {
+  const size_t total = pl_entries(rows);
   uint64_t *numbers = pl_alloc(&t->pool, PL_HOST, total, sizeof *numbers);
   a->nonlinearities = pl_alloc(&t->pool, PL_HOST, rows.batch, sizeof(uint32_t));
   if (!numbers || !a->nonlinearities) return false;
@@ -81,8 +81,8 @@ static bool analyse(trial *t, analysis *a, const uint8_t *tables, pl_rows rows) 
   return a->found_nonlinearities;
 }
 
-bool case_tables(trial *t, pl_rows rows) {
-  const size_t total = pl_rows_total(rows);
+bool case_tables(trial *t, pl_shape rows) {
+  const size_t total = pl_entries(rows);
   uint8_t *tables = pl_alloc(&t->pool, PL_HOST, total, 1);
   for (size_t i = 0; tables && i < total; i++) tables[i] = (uint8_t)pl_stream_next(&t->random);
   const uint8_t *input = pl_upload(&t->pool, tables, total, 1);
@@ -97,7 +97,7 @@ bool case_tables(trial *t, pl_rows rows) {
 }
 
 bool case_sbox(trial *t, size_t length, unsigned bits) {
-  const pl_rows rows = {length, pl_power(bits) - 1};
+  const pl_shape rows = {length, pl_power(bits) - 1};
   uint32_t *sbox = pl_alloc(&t->pool, PL_HOST, length, sizeof *sbox), least = UINT32_MAX;
   uint8_t *tables = pl_alloc(&t->pool, PL_HOST, rows.batch, length);
   if (!sbox || !tables) return false;
@@ -112,22 +112,22 @@ bool case_sbox(trial *t, size_t length, unsigned bits) {
   for (size_t i = 0; i < rows.batch; i++) least = (uint32_t)pl_min(least, a.nonlinearities[i]);
   pl_queue queue = {t->pool.device};
   return !pl_walsh_sbox_spectrum(&queue, a.found_spectra, input, length, 1, rows.batch) &&
-         case_equal(&t->pool, a.found_spectra, a.spectra, pl_rows_total(rows) * sizeof(int32_t)) &&
+         case_equal(&t->pool, a.found_spectra, a.spectra, pl_entries(rows) * sizeof(int32_t)) &&
          !pl_walsh_sbox_nonlinearity(&queue, a.found_nonlinearities, input, length, bits) &&
          case_equal(&t->pool, a.found_nonlinearities, &least, sizeof least);
 }
 
 /* On a GPU: a ragged tile, a tile of several warps, the largest tile, and two passes. */
 bool check_walsh(trial *t) {
-  static const pl_rows shapes[] = {{2, 1027}, {1 << 13, 3}, {1 << 15, 1}, {1 << 17, 2}};
+  static const pl_shape shapes[] = {{2, 1027}, {1 << 13, 3}, {1 << 15, 1}, {1 << 17, 2}};
   for (pl_walsh_type type = PL_WALSH_INT32; type <= PL_WALSH_FLOAT; type++)
     for (size_t s = 0; s < PL_LENGTH(shapes); s++)
       if (!case_walsh(t, type, shapes[s])) return false;
-  return case_tables(t, (pl_rows){512, 5}) && case_sbox(t, 256, 8);
+  return case_tables(t, (pl_shape){512, 5}) && case_sbox(t, 256, 8);
 }
 
 /* The longer row takes a GPU two passes. A CPU has none. */
 bool check_walsh_field(trial *t) {
   size_t length = t->pool.device->is_gpu ? pl_power(pl_log(8192 / t->field.words)) : 64;
-  return case_walsh_field(t, (pl_rows){4, 19}) && case_walsh_field(t, (pl_rows){length, 1});
+  return case_walsh_field(t, (pl_shape){4, 19}) && case_walsh_field(t, (pl_shape){length, 1});
 }
