@@ -8,12 +8,6 @@
 #include "cli/commands.h"
 #include "cli/escape.h"
 
-enum { SAMPLES = 7 };
-
-/* A sample repeats short work for this long, to hide the wait at its end. Work that takes longer
- * than the second figure is sampled once. */
-static const double SAMPLE_SECONDS = 0.01, LONG_SECONDS = 0.5;
-
 static const struct {
   const char *name;
   bench_suite *run;
@@ -23,28 +17,6 @@ static const struct {
 
 bool bench_wanted(const bench *b, const char *name) {
   return !b->context->err.status && (!b->only || strstr(name, b->only));
-}
-
-static double sample(pl_device *device, pl_work_fn *work, void *argument, size_t repeats) {
-  pl_device_wait(device);
-  double start = pl_now();
-  for (size_t i = 0; i < repeats; i++) work(argument);
-  pl_device_wait(device);
-  return (pl_now() - start) / (double)repeats;
-}
-
-static int compare_seconds(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double bench_time_on(pl_device *device, pl_work_fn *work, void *argument) {
-  sample(device, work, argument, 1);
-  double first = sample(device, work, argument, 1), seconds[SAMPLES];
-  if (first > LONG_SECONDS || device->err->status) return first;
-  for (size_t i = 0; i < SAMPLES; i++)
-    seconds[i] = sample(device, work, argument, 1 + (size_t)(SAMPLE_SECONDS / (first + 1e-6)));
-  qsort(seconds, SAMPLES, sizeof *seconds, compare_seconds);
-  return seconds[SAMPLES / 2];
 }
 
 /* bwc's stated rate is for nfs-1m at 512 bits, and is taken to go inversely with the width. */

@@ -2,6 +2,7 @@
 #ifndef PL_BENCH_BENCH_H
 #define PL_BENCH_BENCH_H
 
+#include "base/timer.h"
 #include "lanczos/context.h"
 
 /* What an H100 80 GB HBM3 can do in a second; docs/performance.md says how these were found. */
@@ -32,11 +33,8 @@ bench_suite bench_walsh, bench_fft, bench_ntt, bench_sort;
 /* Whether to run the benchmark of that name. False once anything has failed. */
 bool bench_wanted(const bench *b, const char *name);
 
-/* The median time of `work`, which queues work on that device or the context's, after a warm-up. */
-double bench_time_on(pl_device *device, pl_work_fn *work, void *argument);
-
 static inline double bench_time(bench *b, pl_work_fn *work, void *argument) {
-  return bench_time_on(&b->context->device, work, argument);
+  return pl_time(&b->context->device, work, argument);
 }
 
 /* Sets the baseline and the floor for that many products of a nonzero with an element. */

@@ -51,7 +51,7 @@ static void multiply(void *argument) {
 
 double probe_product_seconds(probe *p, pl_direction direction) {
   p->direction = direction;
-  return bench_time_on(&p->context->device, multiply, p);
+  return pl_time(&p->context->device, multiply, p);
 }
 
 static void multiply_both_ways(void *argument) {
@@ -61,7 +61,7 @@ static void multiply_both_ways(void *argument) {
 }
 
 double probe_sparse_seconds(probe *p) {
-  return (double)p->op.parts * bench_time_on(&p->context->device, multiply_both_ways, p);
+  return (double)p->op.parts * pl_time(&p->context->device, multiply_both_ways, p);
 }
 
 static bool enough(void *user, const pl_statistics *s) {

@@ -76,7 +76,7 @@ static void measure(bench *b, job j, baseline against) {
   bool right = twin_agrees(&pool, data);
   result.seconds = bench_time(b, transform, &j);
 
-  if (against == ONE_CORE) result.baseline_seconds = bench_time_on(&host, transform, &twin);
+  if (against == ONE_CORE) result.baseline_seconds = pl_time(&host, transform, &twin);
   if (against == STAGEWISE) right &= time_stagewise(b, &pool, &result, j.rows, for_peer);
   if (against == COPY) {
     result.baseline_seconds = twin_copy_time(b, &pool, data.device, data.bytes);
