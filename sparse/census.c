@@ -28,7 +28,7 @@ void pl_census_begin(pl_census *census, pl_pool *pool, const pl_matrix *m) {
 
 pl_status pl_census_take(pl_census *census, pl_pool *pool, const pl_matrix *m) {
   pl_census_begin(census, pool, m);
-  pl_matrix_scan(m, (pl_sink){pl_census_count_small, pl_census_count_large, census},
+  pl_matrix_scan(m, (pl_sink){pl_census_count_small, pl_census_count_large, .self = census},
                  pool->device->err);
   return pool->device->err->status;
 }

@@ -93,7 +93,7 @@ static void read_value(pl_text *in, pl_emitter *out, const header *h, size_t row
   pl_text_end_line(in);
   if (h->symmetry == SKEW && row == col && mpz_sgn(in->value))
     pl_text_fail(in, "a skew-symmetric matrix has a zero diagonal");
-  if (in->err->status) return;
+  if (in->err->status || (!h->coordinate && !mpz_sgn(in->value))) return;
 
   pl_emit_mpz(out, row, col, in->value);
   if (h->symmetry == GENERAL || row == col) return;

@@ -57,7 +57,7 @@ pl_status pl_reference_submul(pl_device *host, const pl_field *f, pl_block out, 
   mpz_t view;
   for (size_t i = 0; p.sums && i < count; i++)
     mpz_init_set(p.sums[i], pl_field_view(f, view, pl_at(out, 0, i)));
-  pl_matrix_scan_rows(m, (pl_sink){subtract_small, subtract_large, &p}, first_row, out.rows,
+  pl_matrix_scan_rows(m, (pl_sink){subtract_small, subtract_large, .self = &p}, first_row, out.rows,
                       host->err);
   for (size_t i = 0; p.sums && i < count; i++) {
     pl_field_set_mpz(f, pl_at(out, 0, i), p.sums[i]);

@@ -44,6 +44,7 @@ static void drop_large(void *self, uint32_t row, uint32_t col, mpz_srcptr value)
 }
 
 pl_status pl_source_check(const pl_source *source, pl_error *err) {
-  pl_matrix_scan(&(pl_matrix){.sparse = *source}, (pl_sink){drop_small, drop_large, NULL}, err);
+  pl_matrix_scan(&(pl_matrix){.sparse = *source}, (pl_sink){drop_small, drop_large, .self = NULL},
+                 err);
   return err->status;
 }

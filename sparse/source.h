@@ -12,6 +12,7 @@ typedef struct {
   void (*small)(void *self, const pl_entry *entries, size_t count);
   void (*large)(void *self, uint32_t row, uint32_t col, mpz_srcptr value);
   void *self;
+  bool listed_zeros; /* send the zeros too that a file lists by position */
 } pl_sink;
 
 enum { PL_BATCH = 1 << 16 };
@@ -45,7 +46,7 @@ typedef struct pl_source {
 void pl_emitter_flush(pl_emitter *out);
 
 static inline void pl_emit(pl_emitter *out, size_t row, size_t col, int32_t value) {
-  if (!value) return;
+  if (!value && !out->sink.listed_zeros) return;
   uint32_t i = (uint32_t)row, j = (uint32_t)col + out->first_col;
   out->batch[out->pending++] = out->transposed ? (pl_entry){j, i, value} : (pl_entry){i, j, value};
   if (out->pending == PL_BATCH) pl_emitter_flush(out);

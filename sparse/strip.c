@@ -110,7 +110,8 @@ pl_status pl_strip_load(pl_strip *strip, pl_device *host, const pl_field *f, con
     strip->weight[d] = pl_alloc(&strip->pool, PL_HOST, pl_strip_lines(strip, d), sizeof(pl_weight));
   if (dense_apart) open_panel(strip, f, m, first_row);
   loader in = {strip, f, host, first_row, m};
-  pl_matrix_scan_rows(m, (pl_sink){take_small, take_large, &in}, first_row, rows, host->err);
+  pl_matrix_scan_rows(m, (pl_sink){take_small, take_large, .self = &in}, first_row, rows,
+                      host->err);
   return host->err->status;
 }
 

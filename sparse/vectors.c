@@ -54,7 +54,7 @@ static pl_block load_market(pl_pool *pool, const pl_field *f, const char *path,
   pl_block size = {.rows = pl_matrix_rows(&file), .cols = pl_matrix_cols(&file)};
   check_size(size, path, wanted, 0, err);
   block_sink to = {f, pl_block_alloc(pool, PL_HOST, f, size.rows, size.cols)};
-  pl_matrix_scan(&file, (pl_sink){add_small, add_large, &to}, err);
+  pl_matrix_scan(&file, (pl_sink){add_small, add_large, .self = &to}, err);
   return to.block;
 }
 

@@ -63,7 +63,7 @@ pl_status portrait_take(portrait *p, pl_pool *pool, const pl_source *source) {
   pl_census_begin(&p->census, pool, &m);
   p->cells = pl_alloc(pool, PL_HOST, PORTRAIT_CELLS, sizeof *p->cells);
   p->prints = pl_alloc(pool, PL_HOST, cols, sizeof *p->prints);
-  pl_matrix_scan(&m, (pl_sink){take_small, take_large, p}, err);
+  pl_matrix_scan(&m, (pl_sink){take_small, take_large, .self = p}, err);
   if (!err->status) find_repeats(p);
   return err->status;
 }

@@ -41,6 +41,6 @@ static void check_large(void *self, uint32_t row, uint32_t col, mpz_srcptr value
 
 void fuzz_scan(const pl_source *source, pl_error *err) {
   pl_matrix m = {.sparse = *source};
-  if (!err->status) pl_matrix_scan(&m, (pl_sink){check_small, check_large, &m.sparse}, err);
+  if (!err->status) pl_matrix_scan(&m, (pl_sink){check_small, check_large, .self = &m.sparse}, err);
   fuzz_judge(err);
 }
