@@ -130,6 +130,6 @@ help:
 	  lint 'run clang-format, clang-tidy and shellcheck' format 'format the sources' \
 	  info 'show the settings' clean 'remove $(BUILD)'
 
-include packaging/install.mk tests/tests.mk
+include examples/examples.mk packaging/install.mk tests/tests.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 endif

@@ -33,6 +33,9 @@ $(TEST_SUPPORT): $(call objects,$(addprefix tests/primitives/,places.c emulator.
 
 $(PLACED_TESTS): TEST_LDFLAGS := -Wl,--wrap=pl_kernels_of
 
+$(TEST_SUPPORT): $(call objects,tests/examples/devices.c \
+    $(filter-out %/main.c,$(call sources,$(EXAMPLES:%=examples/%))))
+
 $(TEST_TOOL): $(call objects,tests/support/equal_up_to_scale.c)
 	$(link)
 
