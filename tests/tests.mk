@@ -70,7 +70,8 @@ run-fuzzers: $(foreach f,$(FUZZERS),$(if $(findstring $(or $(ONLY),/),$f),$f.run
 $(FUZZERS:=.run): %.run: %
 	@tests/fuzz/run.sh $< $(FUZZ_SECONDS)
 
-$(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(call objects,tests/fuzz/fuzz.c) $(LIBRARY)
+$(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(call objects,tests/fuzz/fuzz.c cli/walsh_input.c) \
+    $(LIBRARY)
 	$(call link,-fsanitize=fuzzer)
 
 FOLDERS := $(MODULES) include cli bench examples tests

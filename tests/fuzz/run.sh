@@ -24,6 +24,7 @@ case ${program##*/f-} in
   sm) seeds '2 2 7\n1 2\n3 4\n' ;;
   cado) seeds '\1\0\0\0\2\0\0\0\5\0\0\0\0\0\0\0\0\0' '\2\0\0\0\1\0\0\0\3\0\0\0\0\0' ;;
   vectors) seeds 'b,c\n1,2\n3,4\n' '2 1 7\n1\n2\n' 'b = [Mod(1, 7), 2]~;' '[(1, 2), (3, 4)]' '[1, 2; 3, 4]' "$market array integer general\n2 1\n1\n2\n" ;;
+  walsh) seeds '# f\n0001 0111\n' 'int s[4] = {0x1, 0 /* 3 */, 2, 2};' ;;
   prime) seeds '2^255-19' '(0x10 + 5) / 3 * 1 # seven' ;;
   checkpoint)
     cp "$here"/../cli/checkpoints/*/*.plz .
