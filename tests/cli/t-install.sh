@@ -29,6 +29,30 @@ test_the_example_runs_against_each_library() {
   "$PL_MPIRUN" --oversubscribe --bind-to none -np 2 ./program | cmp - expected
 }
 
+test_the_primitives_link_without_mpi() {
+  install_here
+  cat >main.c <<'C'
+#include <planczos/walsh.h>
+int main(void) {
+  pl_queue *queue;
+  int32_t row[4] = {1, 2, 3, 4};
+  int failed = pl_queue_create_cpu(&queue, 1) ||
+               pl_walsh_host(queue, PL_WALSH_FORWARD, PL_WALSH_INT32, row, 4, 1);
+  pl_queue_free(queue);
+  return failed || row[0] != 10 || row[2] != -4;
+}
+C
+  compile cc main.c planczos-primitives
+  ./program
+  ldd program >libraries
+  has libraries libplanczos-primitives.so.0
+  lacks libraries libmpi
+
+  rm "$prefix"/lib/*.so*
+  compile cc main.c --static planczos-primitives
+  ./program
+}
+
 test_the_libraries_export_their_headers_and_nothing_else() {
   install_here
   cat "$prefix"/include/planczos/*.h | grep -oE '^[a-z].*[ *]pl_[a-z0-9_]+\(' | grep -v '^typedef\|^static' |
