@@ -5,8 +5,7 @@
 #include "lanczos/context.h"
 
 /* Collective. `candidates` has a column for each of b's, which is zero if that one is solved. Ends
- * with PL_NO_ANSWER and the proof in `*out` if they refute all the others, and else with PL_WRONG.
- */
+ * with PL_NO_ANSWER and the proof in `*out` if they refute all the others, or else PL_WRONG. */
 pl_status pl_certify(pl_system *system, pl_pool *pool, pl_vectors **out, pl_block candidates,
                      pl_block b, uint64_t key);
 

@@ -1,5 +1,4 @@
-/* FFTs beside cuFFT, in time and in error. Without cuFFT, the baseline is a copy of the spectrum.
- */
+/* FFTs beside cuFFT, in time and in error. Without cuFFT, the baseline is a copy. */
 #include <stdio.h>
 #include <string.h>
 

@@ -8,8 +8,7 @@
 #include "base/util.h"
 #include "field/prime.h"
 
-/* These tune block Wiedemann, or say where its programs and caches are. A * stands for any ending.
- */
+/* These tune block Wiedemann, or say where its programs and caches are. A * is any ending. */
 static const char ignored[] =
     "m n mn ys solutions simd interval interleaving allow_zero_on_rhs cpubinding bwc_bindir "
     "balancing* lingen* mm_* matmul_* l1_cache_size l2_cache_size cache_line_size "

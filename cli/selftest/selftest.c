@@ -58,6 +58,17 @@ typedef struct {
 } tally;
 
 /* `table` is NULL on the ranks that do not print. */
+static void run_row(pl_context *context, FILE *table, const check *c,
+                    pl_field primes[WIDTHS][TRIAL_PRIMES], tally *cells) {
+  if (table) fprintf(table, "\n%-*s", NAME_WIDTH, c->name);
+  for (size_t w = 0; w < (c->runs == ONCE ? 1 : WIDTHS) && !context->err.status; w++) {
+    bool good = run_check(context, c, primes[w]);
+    pl_grid_agree(&context->grid);
+    ++*(good ? &cells->good : &cells->wrong);
+    if (table) fprintf(table, "%6s", good ? "ok" : "FAIL");
+  }
+}
+
 static tally run_table(pl_context *context, FILE *table) {
   pl_field primes[WIDTHS][TRIAL_PRIMES];
   if (table) fprintf(table, "%-*s", NAME_WIDTH, "bits");
@@ -66,15 +77,8 @@ static tally run_table(pl_context *context, FILE *table) {
     if (table) fprintf(table, "%6zu", (w + 1) * WIDTH_STEP);
   }
   tally cells = {0};
-  for (const check *c = checks; c < checks + PL_LENGTH(checks) && !context->err.status; c++) {
-    if (table) fprintf(table, "\n%-*s", NAME_WIDTH, c->name);
-    for (size_t w = 0; w < (c->runs == ONCE ? 1 : WIDTHS) && !context->err.status; w++) {
-      bool good = run_check(context, c, primes[w]);
-      pl_grid_agree(&context->grid);
-      ++*(good ? &cells.good : &cells.wrong);
-      if (table) fprintf(table, "%6s", good ? "ok" : "FAIL");
-    }
-  }
+  for (const check *c = checks; c < checks + PL_LENGTH(checks) && !context->err.status; c++)
+    run_row(context, table, c, primes, &cells);
   if (table) fputc('\n', table);
   return cells;
 }

@@ -81,32 +81,39 @@ double example_time_once(pl_device *device, pl_work_fn *work, void *argument) {
   return pl_now() - start;
 }
 
-/* -o is short for --output. */
-static void parse(example *e, const example_program *program, common_options *common, int argc,
-                  char **argv) {
-  example_option all[MOST_OPTIONS] = {{"help", &common->help, true},
-                                      {"bench", &common->bench, true},
-                                      {"device", &common->device, false},
-                                      {"threads", &common->threads, false}};
+/* getopt_long returns FIRST_CODE plus a place in `all`. -o is short for --output. */
+static void read_options(example *e, const example_option *all, int argc, char **argv) {
   struct option table[MOST_OPTIONS] = {0};
-  int count = 0, output = -1;
-  for (const example_option *own = program->options;; count++) {
-    if (!all[count].name && own && own->name) all[count] = *own++;
-    if (!all[count].name) break;
-    table[count] = (struct option){all[count].name, !all[count].is_flag, NULL, FIRST_CODE + count};
-    if (!strcmp(all[count].name, "output")) output = count;
+  int output = -1;
+  for (int i = 0; all[i].name; i++) {
+    table[i] = (struct option){all[i].name, !all[i].is_flag, NULL, FIRST_CODE + i};
+    if (!strcmp(all[i].name, "output")) output = i;
   }
   opterr = 0;
+  const char *letters = output < 0 ? ":h" : ":ho:";
   for (int code, at = optind;
-       !e->err.status && (code = getopt_long(argc, argv, ":ho:", table, NULL)) != -1; at = optind) {
+       !e->err.status && (code = getopt_long(argc, argv, letters, table, NULL)) != -1;
+       at = optind) {
     int index = code == 'h' ? 0 : code == 'o' ? output : code - FIRST_CODE;
     if (index >= 0)
       *all[index].value = all[index].is_flag ? "" : optarg;
     else
       pl_fail(&e->err, PL_BAD_INPUT,
               code == ':' ? "%s needs a value" : "'%s' is no option; see --help",
-              code == 'o' ? "-o" : argv[optind > at ? optind - 1 : optind]);
+              argv[optind - (optind > at && *argv[optind - 1] == '-')]);
   }
+}
+
+static void parse(example *e, const example_program *program, common_options *common, int argc,
+                  char **argv) {
+  example_option all[MOST_OPTIONS] = {{"help", &common->help, true},
+                                      {"bench", &common->bench, true},
+                                      {"device", &common->device, false},
+                                      {"threads", &common->threads, false}};
+  example_option *next = all;
+  while (next->name) next++;
+  for (const example_option *own = program->options; own && own->name; own++) *next++ = *own;
+  read_options(e, all, argc, argv);
   e->operands = argv + optind;
   int wanted = common->bench ? 0 : program->operands;
   if (!common->help && argc - optind != wanted)

@@ -8,8 +8,8 @@
 
 typedef struct {
   uint32_t cells[3]; /* along x, y and z; at most MOST_CELLS in all */
-  double side[3];    /* of a cell */
   bool single;
+  double side[3]; /* of a cell */
 } mesh;
 
 enum { MOST_CELLS = 1 << 26 };

@@ -6,8 +6,7 @@
 #include "primitives/fft/tables.h"
 
 /* Needs the pass's divisors and its tile's length and lines. A line is an array of `parts` axes,
- * slowest first, each with its `radices`. With its gaps, the tile has at most `capacity` numbers.
- */
+ * slowest first, each with its `radices`. The tile and its gaps fit in `capacity` numbers. */
 void pl_fft_lay_out(pl_fft_pass *pass, pl_fft_tables *tables, const pl_fft_factors *radices,
                     size_t parts, size_t capacity);
 

@@ -87,8 +87,7 @@ static void measure_speeds(pl_fft_team *team) {
   pl_pool_release(&pool);
 }
 
-/* Each gets its proportion rounded down. What is left goes one by one to whoever would end first.
- */
+/* Each gets its proportion rounded down. The rest go one by one to whoever would end first. */
 static void share_out(pl_fft_team *team, size_t batch) {
   member *end = team->members + team->count;
   double total = 0;

@@ -109,8 +109,7 @@ static size_t usual_threads(const fitting *f, const pl_fft_pass *pass) {
   return pl_ceil_div(butterflies, each);
 }
 
-/* Prefetching pays where two or three blocks share a multiprocessor, unless their tiles are narrow.
- */
+/* Prefetching pays where two or three blocks share a multiprocessor, unless tiles are narrow. */
 static bool usually_prefetches(const fitting *f, const pl_fft_pass *pass) {
   size_t width = pass->tile.lines * f->size, bytes = width * pass->tile.length;
   return bytes > LARGE_TILE_BYTES / 2 && bytes <= LARGE_TILE_BYTES * 3 / 2 &&

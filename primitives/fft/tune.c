@@ -1,5 +1,4 @@
-/* Tuning: changes one choice of one axis at a time, and keeps the change if the plan gets faster.
- */
+/* Tuning: changes one choice of one axis at a time, and keeps what makes the plan faster. */
 #include <math.h>
 
 #include "primitives/fft/plan.h"

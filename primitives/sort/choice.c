@@ -1,5 +1,4 @@
-/* The costs are fitted to an H100; `planczos bench primitives --only sort/auto` shows the choices.
- */
+/* Costs fitted to an H100. `planczos bench primitives --only sort/auto` shows the choices. */
 #include "primitives/sort/choice.h"
 
 #include <math.h>

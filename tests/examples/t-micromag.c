@@ -49,7 +49,7 @@ TEST(the_field_is_the_direct_sum) {
                                 {5, 1, 2}, {11, 6, 1}, {4, 5, 3}, {150, 3, 1}};
   for (size_t k = 0; k < 2 * PL_LENGTH(shapes); k++) {
     const uint32_t *cells = shapes[k / 2];
-    mesh g = {{cells[0], cells[1], cells[2]}, {3, 4, 2.5}, k % 2};
+    mesh g = {{cells[0], cells[1], cells[2]}, k % 2, {3, 4, 2.5}};
     planes p = {cell_count(&g), g.single};
     void *m = pl_alloc(&pool, PL_HOST, state_bytes(p), 1);
     for (size_t i = 0; i < p.count; i++)
@@ -72,8 +72,8 @@ static double demagnetising_factor(mesh g, size_t axis) {
 
 TEST(a_cube_s_factors_are_a_third) {
   for (size_t axis = 0; axis < 3; axis++) {
-    assert_near(demagnetising_factor((mesh){{1, 1, 1}, {1, 1, 1}, false}, axis), 1.0 / 3, 1e-15);
-    assert_near(demagnetising_factor((mesh){{6, 4, 3}, {2, 3, 4}, false}, axis), 1.0 / 3, 1e-13);
+    assert_near(demagnetising_factor((mesh){{1, 1, 1}, .side = {1, 1, 1}}, axis), 1.0 / 3, 1e-15);
+    assert_near(demagnetising_factor((mesh){{6, 4, 3}, .side = {2, 3, 4}}, axis), 1.0 / 3, 1e-13);
   }
 }
 
@@ -91,7 +91,7 @@ static double box_factor(double a, double b, double c) {
 
 /* The film is long enough for both of the tensor's methods. */
 TEST(a_film_s_factors_are_aharoni_s) {
-  mesh g = {{100, 10, 1}, {4, 5, 3}, false};
+  mesh g = {{100, 10, 1}, .side = {4, 5, 3}};
   assert_near(demagnetising_factor(g, 0), box_factor(50, 3, 400), 1e-10);
   assert_near(demagnetising_factor(g, 1), box_factor(3, 400, 50), 1e-10);
   assert_near(demagnetising_factor(g, 2), box_factor(400, 50, 3), 1e-10);
@@ -121,7 +121,7 @@ static material permalloy(double alpha) { return (material){8e5, 1.3e-11, alpha,
 TEST(one_cell_spirals_towards_the_field) {
   const double alpha = 0.3, tesla = 0.1, seconds = 2e-10;
   magnet s;
-  magnet_open(&s, &pool, (mesh){{1, 1, 1}, {1e-9, 1e-9, 1e-9}, false}, permalloy(alpha),
+  magnet_open(&s, &pool, (mesh){{1, 1, 1}, .side = {1e-9, 1e-9, 1e-9}}, permalloy(alpha),
               vector_of(1, 0, 0));
   s.tesla.z = tesla;
   for (size_t i = 0; i < 1000; i++) magnet_step(&s, seconds / 1000);
@@ -134,7 +134,7 @@ TEST(one_cell_spirals_towards_the_field) {
   magnet_close(&s);
 }
 
-static const mesh small_box = {{8, 4, 2}, {5e-9, 4e-9, 4e-9}, false};
+static const mesh small_box = {{8, 4, 2}, .side = {5e-9, 4e-9, 4e-9}};
 
 typedef struct {
   vector mean;

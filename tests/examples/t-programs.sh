@@ -32,6 +32,7 @@ test_what_all_have_in_common() {
     exits 0 "$name" --help
     has out "Usage: $name"
     refuses "$name: '--fast' is no option" "$name" --fast
+    refuses "'-xy' is no option" "$name" a -xy
     refuses '--device needs a value' "$name" --device
     refuses "--device takes auto, cpu or gpu, not 'tpu'" "$name" --bench --device tpu
     refuses 'not 3; see --help' "$name" a b c

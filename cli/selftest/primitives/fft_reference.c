@@ -45,14 +45,14 @@ static number term(const axis *x, size_t outer, size_t n, size_t inner) {
 
 static number sum(const axis *x, const number *roots, size_t outer, size_t inner) {
   number total = 0;
-  for (size_t start = 0; start < x->terms; start += x->block) {
+  for (size_t start = 0, k = x->block; start < x->terms; start += x->block, k++) {
     long double re = 0, im = 0;
     for (size_t n = 0; n < x->block && start + n < x->terms; n++) {
       number z = term(x, outer, start + n, inner);
       re += creall(z) * creall(roots[n]) - cimagl(z) * cimagl(roots[n]);
       im += creall(z) * cimagl(roots[n]) + cimagl(z) * creall(roots[n]);
     }
-    total += (re + I * im) * roots[x->block + start / x->block];
+    total += (re + I * im) * roots[k];
   }
   return total;
 }
