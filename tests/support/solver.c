@@ -217,7 +217,9 @@ size_t rank_of(const char *matrix, const char *prime) {
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 #define LEAKS(action) __lsan_##action()
-const char *__lsan_default_suppressions(void) { return "leak:libpmix"; }
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
+  return "leak:libpmix";
+}
 #else
 #define LEAKS(action)
 #endif
