@@ -18,6 +18,10 @@ static double sample(pl_device *device, pl_work_fn *work, void *argument, size_t
   return (pl_now() - start) / (double)repeats;
 }
 
+double pl_time_once(pl_device *device, pl_work_fn *work, void *argument) {
+  return sample(device, work, argument, 1);
+}
+
 static int compare_seconds(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }

@@ -9,7 +9,6 @@ pl_status pl_prime_create(pl_prime **out, pl_queue *queue, const char *text) {
   pl_error *err = pl_queue_begin(queue)->err;
   pl_field field;
   *out = NULL;
-  if (!text) return pl_fail(err, PL_BAD_INPUT, "no prime was given");
   if (pl_field_parse(&field, text, err)) return err->status;
   *out = malloc(sizeof **out);
   if (!*out) return pl_fail(err, PL_FAILED, "out of memory");

@@ -25,10 +25,8 @@ bool twin_agrees(pl_pool *pool, twin_array array) {
   return case_equal(pool, array.device, array.host, array.bytes);
 }
 
-void twin_time(bench_result *result, const pl_device *host, pl_work_fn *work, void *argument) {
-  const double start = pl_now();
-  work(argument);
-  result->baseline_seconds = pl_now() - start;
+void twin_time(bench_result *result, pl_device *host, pl_work_fn *work, void *argument) {
+  result->baseline_seconds = pl_time_once(host, work, argument);
   snprintf(result->baseline, sizeof result->baseline, "CPU twin, %d thread%s", host->threads,
            pl_plural((size_t)host->threads));
 }

@@ -20,7 +20,7 @@ twin_array twin_elements(bench *b, pl_pool *pool, const pl_field *f, size_t coun
 bool twin_agrees(pl_pool *pool, twin_array array);
 
 /* Runs `work` on the host, once. Its time becomes the baseline, as that of the CPU twin. */
-void twin_time(bench_result *result, const pl_device *host, pl_work_fn *work, void *argument);
+void twin_time(bench_result *result, pl_device *host, pl_work_fn *work, void *argument);
 
 /* The time of a copy of that many bytes from `source`, within the device's memory. */
 double twin_copy_time(bench *b, pl_pool *pool, const void *source, size_t bytes);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "bench/bench.h"
+#include "bench/primitives/arrays.h"
 #include "bench/primitives/fft_peer.h"
 #include "cli/selftest/primitives/fft_reference.h"
 #include "primitives/fft/plan.h"
@@ -116,11 +116,6 @@ static void run(contestant *c, bool inverse) {
 
 static void work(void *argument) { run(argument, ((contestant *)argument)->inverse); }
 
-static void copy_spectrum(void *argument) {
-  contestant *c = argument;
-  pl_device_copy(c->pool.device, c->array[0], c->array[1], c->bytes[1]);
-}
-
 static const void *download(contestant *c, size_t which, size_t count) {
   size_t bytes = c->bytes[which] / c->spec.batch * count;
   void *copy = pl_alloc(&c->pool, PL_HOST, bytes, 1);
@@ -160,10 +155,9 @@ static bool compete(bench *b, contestant *c) {
 }
 
 static double time_copy(bench *b, size_t bytes) {
-  contestant c = {.bytes = {bytes, bytes}, .pool = {.device = &b->context->device}};
-  for (size_t i = 0; i < 2; i++) c.array[i] = pl_alloc(&c.pool, PL_DEVICE, bytes, 1);
-  double seconds = bench_time(b, copy_spectrum, &c);
-  pl_pool_release(&c.pool);
+  pl_pool pool = {.device = &b->context->device};
+  double seconds = twin_copy_time(b, &pool, pl_alloc(&pool, PL_DEVICE, bytes, 1), bytes);
+  pl_pool_release(&pool);
   return seconds;
 }
 

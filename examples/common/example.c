@@ -73,14 +73,6 @@ pl_status example_require_memory(example *e, double host_bytes, double device_by
   return e->err.status;
 }
 
-double example_time_once(pl_device *device, pl_work_fn *work, void *argument) {
-  pl_device_wait(device);
-  double start = pl_now();
-  work(argument);
-  pl_device_wait(device);
-  return pl_now() - start;
-}
-
 /* getopt_long returns FIRST_CODE plus a place in `all`. -o is short for --output. */
 static void read_options(example *e, const example_option *all, int argc, char **argv) {
   struct option table[MOST_OPTIONS] = {0};

@@ -58,7 +58,4 @@ void example_reals(example *e, const char *name, const char *text, double *out, 
 /* Fails unless the host and the device each have that much memory. */
 pl_status example_require_memory(example *e, double host_bytes, double device_bytes);
 
-/* The seconds that a single call takes, for work that is too long to repeat. */
-double example_time_once(pl_device *device, pl_work_fn *work, void *argument);
-
 #endif

@@ -75,7 +75,7 @@ static void bench_mesh(example *e, problem p) {
     open_magnet(e, &s[i], &pools[i], &p);
     s[i].tesla = vector_of(0, 0.3, 0.1);
     sample before = magnet_observe(&s[i]);
-    once = example_time_once(s[i].device, take_step, &s[i]);
+    once = pl_time_once(s[i].device, take_step, &s[i]);
     change[i] = magnet_observe(&s[i]);
     change[i].mean = minus(change[i].mean, before.mean);
   }

@@ -114,7 +114,7 @@ static void bench_mode(example *e, sequences s, const window *starts) {
   job j = prepare(&pool, s, starts, PL_PINNED), twin = prepare(&host, s, starts, PL_HOST);
   double alone = pl_time(j.device, compute, &j),
          with_copies = pl_time(j.device, compute_with_copies, &j);
-  double on_cpu = example_time_once(twin.device, compute, &twin);
+  double on_cpu = pl_time_once(twin.device, compute, &twin);
   if (!e->err.status && memcmp(j.result, twin.result, j.bytes) != 0)
     pl_fail(&e->err, PL_WRONG, "the results differ");
   printf("%-10s %-5s %12.3f %16.3f %10.3f\n", rules[s.rule], keeps[s.keep], 1e3 * alone,

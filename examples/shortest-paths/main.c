@@ -135,7 +135,7 @@ static void bench_size(example *e, size_t n) {
   if (g.weight) {
     job j = {&e->device, distances_start(&pool, g)}, twin = {&e->host, distances_start(&pool, g)};
     close_on(&pool, j.d);
-    double on_cpu = example_time_once(twin.device, work, &twin), relaxations = (double)(n * n * n);
+    double on_cpu = pl_time_once(twin.device, work, &twin), relaxations = (double)(n * n * n);
     if (!e->err.status && memcmp(j.d.entries, twin.d.entries, distances_bytes(j.d)) != 0)
       pl_fail(&e->err, PL_WRONG, "the distances differ");
     j.d.entries = pl_upload(&pool, j.d.entries, distances_bytes(j.d), 1);

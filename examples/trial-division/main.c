@@ -35,8 +35,7 @@ static void bench(example *e) {
   printf("%20s %12s %12s\n", "N", "device, ms", "CPU, ms");
   for (size_t i = 0; i < PL_LENGTH(cases) && !e->err.status; i++) {
     job j = {&e->device, cases[i][0], 0}, twin = {&e->host, j.n, 0};
-    double seconds = pl_time(j.device, work, &j),
-           on_cpu = example_time_once(twin.device, work, &twin);
+    double seconds = pl_time(j.device, work, &j), on_cpu = pl_time_once(twin.device, work, &twin);
     if (j.factor != twin.factor || j.factor != cases[i][cases[i][1] != 0])
       pl_fail(&e->err, PL_WRONG, "a wrong factor of %" PRIu64, j.n);
     printf("%20" PRIu64 " %12.3f %12.3f\n", j.n, 1e3 * seconds, 1e3 * on_cpu);

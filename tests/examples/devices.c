@@ -29,10 +29,3 @@ int run_on_each_device(const struct CMUnitTest *tests, size_t count) {
   printf("ok - the same on a GPU # SKIP %s\n", why);
   return failures;
 }
-
-void *download(const void *from, size_t bytes) {
-  void *copy = pl_alloc(&pool, PL_HOST, bytes, 1);
-  pl_device_copy(&device, copy, from, bytes);
-  if (pl_device_wait(&device)) fail_msg("%s", test_err.message);
-  return copy;
-}

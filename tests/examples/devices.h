@@ -19,7 +19,4 @@ int run_on_each_device(const struct CMUnitTest *tests, size_t count);
 /* From 0 to count − 1. */
 static inline size_t roll(size_t count) { return pl_stream_next(&dice) % count; }
 
-/* A copy on the host, once the queued work is done. */
-void *download(const void *from, size_t bytes);
-
 #endif

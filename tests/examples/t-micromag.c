@@ -21,7 +21,7 @@ static const void *field_of(mesh g, const void *m) {
   demag_open(&d, &pool, &g);
   void *h = pl_alloc(&pool, PL_DEVICE, bytes, 1);
   demag_field(&d, h, pl_upload(&pool, m, bytes, 1));
-  h = download(h, bytes);
+  h = test_download(&device, h, bytes);
   demag_close(&d);
   return h;
 }
@@ -149,7 +149,7 @@ static outcome follow(double alpha, double seconds, size_t steps) {
   for (size_t i = 0; i < steps; i++) magnet_step(&s, seconds / (double)steps);
   sample last = magnet_observe(&s);
   outcome o = {last.mean, last.joules / first.joules - 1, 0};
-  const void *m = download(s.m, state_bytes(s.planes));
+  const void *m = test_download(&device, s.m, state_bytes(s.planes));
   for (size_t i = 0; i < s.planes.count; i++)
     o.length_error = fmax(o.length_error, fabs(length(get_vector(s.planes, m, i)) - 1));
   magnet_close(&s);

@@ -27,7 +27,7 @@ static void check(sequences s) {
   s.starts = pl_upload(&pool, starts, s.count, sizeof *starts);
   s.out = pl_alloc(&pool, PL_DEVICE, s.count * kept_terms(&s), sizeof *s.out);
   sequences_run(&device, &s);
-  const uint32_t *out = download(s.out, s.count * kept_terms(&s) * sizeof *out);
+  const uint32_t *out = test_download(&device, s.out, s.count * kept_terms(&s) * sizeof *out);
   for (size_t k = 0; k < s.count; k++) check_sequence(&s, starts[k], out + k);
 }
 

@@ -22,7 +22,7 @@ static distances solve(graph g) {
   distances d = distances_start(&pool, g);
   d.entries = pl_upload(&pool, d.entries, distances_bytes(d), 1);
   distances_close(&device, d);
-  d.entries = download(d.entries, distances_bytes(d));
+  d.entries = test_download(&device, d.entries, distances_bytes(d));
   return d;
 }
 

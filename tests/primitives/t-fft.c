@@ -36,13 +36,6 @@ static pl_fft *plan_for(const pl_fft_spec *spec) {
   return plan;
 }
 
-static void *download(const void *array, size_t bytes) {
-  void *copy = pl_alloc(&test_pool, PL_HOST, bytes, 1);
-  pl_device_copy(&device, copy, array, bytes);
-  assert_int_equal(pl_device_wait(&device), PL_OK);
-  return copy;
-}
-
 /* The output starts as NaNs, and those after it must stay. */
 static const void *transform(pl_fft *plan, bool inverse, bool in_place, const void *input) {
   size_t bytes[] = {pl_fft_signal_bytes(plan), pl_fft_spectrum_bytes(plan)},
@@ -53,9 +46,10 @@ static const void *transform(pl_fft *plan, bool inverse, bool in_place, const vo
   void *in = in_place ? out : pl_alloc(&pool, PL_DEVICE, bytes[inverse], 1);
   pl_device_copy(&device, in, input, bytes[inverse]);
   assert_int_equal((inverse ? pl_fft_inverse : pl_fft_forward)(plan, out, in), PL_OK);
-  const char *result = download(out, room);
+  const char *result = test_download(&device, out, room);
   assert_memory_equal(result + bytes[!inverse], poison, GUARD_BYTES);
-  if (!in_place) assert_true(!memcmp(download(in, bytes[inverse]), input, bytes[inverse]));
+  if (!in_place)
+    assert_true(!memcmp(test_download(&device, in, bytes[inverse]), input, bytes[inverse]));
   pl_pool_release(&pool);
   pl_device_drop_scratch(&device);
   return result;

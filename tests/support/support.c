@@ -99,6 +99,13 @@ void assert_error(pl_status status, const char *text) {
   pl_error_clear(&test_err);
 }
 
+void *test_download(pl_device *from, const void *array, size_t bytes) {
+  void *copy = pl_alloc(&test_pool, PL_HOST, bytes, 1);
+  pl_device_copy(from, copy, array, bytes);
+  if (pl_device_wait(from)) fail_msg("%s", from->err->message);
+  return copy;
+}
+
 /* It is minus its product with minus the identity. */
 pl_block test_read_matrix(const char *path, const char *sm, const char *prime) {
   pl_matrix m;

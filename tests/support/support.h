@@ -40,6 +40,9 @@ pl_field test_field(const char *prime);
 /* A block from its entries, row by row. */
 pl_block test_block(const pl_field *f, size_t rows, size_t cols, const long *entries);
 
+/* A copy in test_pool, once the device's queued work is done without an error. */
+void *test_download(pl_device *from, const void *array, size_t bytes);
+
 /* The whole of [A|S]. */
 pl_block test_read_matrix(const char *path, const char *sm, const char *prime);
 
